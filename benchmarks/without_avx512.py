@@ -20,7 +20,7 @@ def run() -> list[dict]:
     with tempfile.TemporaryDirectory() as cache:
         limits = {
             "NUMBA_CPU_NAME": "x86-64-v3",  # Any processor with AVX2.
-            "NUMBA_CPU_FEATURES": "",
+            "NUMBA_CPU_FEATURES": "+avx2",
             "NUMBA_CACHE_DIR": cache,
             "NPY_DISABLE_CPU_FEATURES": " ".join(n for n in found if "512" in n or "V4" in n),
         }

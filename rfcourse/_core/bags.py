@@ -65,7 +65,8 @@ class Sampler:
 
     def bag(self, seed: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         "That tree's distinct rows, ascending, and the weight of each."
-        rows, counts = _tally(self.draws(seed), self.n_rows)
+        rows = self.draws(seed)
+        rows, counts = _tally(rows, self.n_rows) if self.bootstrap else (rows, np.ones_like(rows))
         weights = counts.astype(float)
         if self.weights is not None and not (self.bootstrap and self.replace):
             weights *= self.weights[rows]

@@ -24,10 +24,11 @@ def _bootstrap(
     "Fill in the distinct rows drawn, with their counts as weights. Returns how many there are."
     rows_seed, n = mix(seed, 3), 0
     for draw in range(n_draws):
-        counts[int(uniform(rows_seed, draw) * len(counts))] += 1
+        counts[np.uint64(int(uniform(rows_seed, draw) * len(counts)))] += 1
     for row in range(len(counts)):
-        rows[n], weights[n] = row, counts[row]
-        n += counts[row] > 0
+        count = counts[row]
+        rows[np.uint64(n)], weights[np.uint64(n)] = row, count
+        n += count > 0
     return n
 
 
@@ -50,17 +51,22 @@ def compiled_sampler(sampler: Sampler) -> Sampler:
 @kernel
 def copy_sample(rows: NDArray, weights: NDArray, y: NDArray, starts: NDArray, sample: Rows) -> None:
     "Copy the rows to `sample`, class by class. `starts` holds a zero for each class, and one more."
-    classifies = len(starts) > 1
-    for i in range(len(rows) if classifies else 0):
-        starts[int(y[rows[i]]) + 1] += 1
+    n = len(rows)
+    if len(starts) == 1:
+        for i in range(n):
+            sample.numbers[i], sample.y[i], sample.weights[i] = rows[i], y[rows[i]], weights[i]
+        return
+    labels = sample.numbers[n:]  # This half is free until the root is split.
+    for i in range(n):
+        labels[i] = y[np.uint64(rows[i])]
+    for i in range(n):
+        starts[np.uint64(labels[i] + 1)] += 1
     for label in range(1, len(starts)):
         starts[label] += starts[label - 1]
-    for i in range(len(rows)):
-        to, target = i, y[rows[i]]
-        if classifies:
-            to = starts[int(target)]
-            starts[int(target)] += 1
-        sample.numbers[to], sample.y[to], sample.weights[to] = rows[i], target, weights[i]
+    for i in range(n):
+        to = np.uint64(starts[np.uint32(labels[i])])
+        starts[np.uint32(labels[i])] += 1
+        sample.numbers[to], sample.y[to], sample.weights[to] = rows[i], labels[i], weights[i]
 
 # %% ../../nbs/library/fast/bootstrap.ipynb #79d05232
 class SampleSummary(NamedTuple):

@@ -10,12 +10,11 @@ import numpy as np
 
 from .compiling import step
 from rfcourse.fast.simd import (
-    LANES,
     Vector,
     as_bits,
     gather,
     larger,
-    load,
+    load_lanes,
     prefetch,
     smaller,
     store,
@@ -94,17 +93,17 @@ def draw_candidates(splitter: Splitter, rows: Rows, node: Node, work: Workspace)
 # %% ../../nbs/library/fast/candidates.ipynb #451c7a69
 @step
 def fill_block(
-    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int, lanes: tuple
 ) -> tuple[Vector, Vector]:
-    "Copy eight candidates, from `first` on, to the block. Returns their minima and maxima."
-    features, stride = load(work.features, first), splitter.n_features
+    "Copy a candidate for each lane, from `first` on, to the block. Returns their ranges."
+    features, stride = load_lanes(work.features, first, lanes), splitter.n_features
     low = high = gather(splitter.searched, np.int64(rows.numbers[0]) * stride, features)
     for i in range(node.n):
         prefetch(splitter.searched, np.int64(rows.numbers[i + PADDING]) * stride)
         values = gather(splitter.searched, np.int64(rows.numbers[i]) * stride, features)
-        store(work.block, i * LANES, values)
+        store(work.block, i * len(lanes), values)
         low, high = smaller(low, values), larger(high, values)
     constant = as_bits(low == high)
-    for lane in range(LANES):
+    for lane in range(len(lanes)):
         work.constant_until[work.features[first + lane]] = node.end * (constant >> lane & 1)
     return low, high

@@ -13,7 +13,9 @@ from .compiling import step
 from rfcourse.fast.simd import (
     LANES,
     Vector,
+    as_bits,
     broadcast,
+    count_ones,
     first_lanes,
     larger,
     load,
@@ -53,30 +55,18 @@ def regression_node(
 
 # %% ../../nbs/library/fast/criterion.ipynb #81f56285
 @step
-def _find_short_classes(rows: Rows, n: int, work: Workspace) -> tuple[int, float]:
+def _find_classes(rows: Rows, n: int, work: Workspace) -> tuple[int, float]:
     "Fill in the rows' classes, and the classes' ends and weights. Returns their number and weight."
-    label, k, class_weight, weight = -1.0, -1, 0.0, 0.0
-    for i in range(n):
-        is_new, label = rows.y[i] != label, rows.y[i]
-        k, class_weight = k + is_new, class_weight * (not is_new) + rows.weights[i]
-        work.row_classes[i], work.class_weights[k], work.class_ends[k] = k, class_weight, i + 1
-        weight += rows.weights[i]
-    return k + 1, weight
-
-
-@step
-def _find_long_classes(rows: Rows, n: int, work: Workspace) -> tuple[int, float]:
     i, n_classes, weight = 0, 0, 0.0
     while i < n:
-        label, class_weight = rows.y[i], 0.0
-        if i + LANES < n and rows.y[i + LANES] == label:
-            weights = broadcast(0.0)
-            while i + LANES < n and rows.y[i + LANES] == label:
-                store(work.row_classes, i, n_classes)
-                weights, i = weights + load(rows.weights, i), i + LANES
-            class_weight = reduce_add(weights)
-        while i < n and rows.y[i] == label:
-            work.row_classes[i], class_weight, i = n_classes, class_weight + rows.weights[i], i + 1
+        label, weights = rows.y[i], broadcast(0.0)
+        while i + LANES < n and rows.y[i + LANES] == label:
+            store(work.row_classes, i, n_classes)
+            weights, i = weights + load(rows.weights, i), i + LANES
+        in_class = first_lanes(n - i) & (load(rows.y, i) == label)
+        store(work.row_classes, i, n_classes)
+        class_weight = reduce_add(weights + where(in_class, load(rows.weights, i), 0.0))
+        i += count_ones(as_bits(in_class))
         work.class_weights[n_classes], work.class_ends[n_classes] = class_weight, i
         weight, n_classes = weight + class_weight, n_classes + 1
     return n_classes, weight
@@ -87,9 +77,9 @@ def classification_node(
     splitter: Splitter, rows: Rows, n: int, end: int, work: Workspace, seed: np.uint64
 ) -> Node:
     "The statistics of the first `n` rows. It also fills the arrays about classes in `work`."
-    n_classes, weight = (
-        _find_short_classes(rows, n, work) if n <= 24 else _find_long_classes(rows, n, work)
-    )
+    if n == 1:
+        return Node(n, end, rows.weights[0], 0.0, 0.0, 0.0, 1, seed)
+    n_classes, weight = _find_classes(rows, n, work)
     impurity = 0.0
     for k in range(n_classes):
         fraction = work.class_fractions[k] = work.class_weights[k] / weight

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .candidates import mix
 from .compiling import kernel, step
-from .ranking import rank_features
 from .simd import as_pointers
 
 # %% ../../nbs/library/fast/duplicates.ipynb #89032f5d
@@ -23,27 +23,49 @@ class Groups(NamedTuple):
     n_groups: int
 
 
+@step
+def _hash(ranks: NDArray, labels: NDArray, factors: NDArray, row: int) -> int:
+    total = np.int64(labels[row])
+    for feature in range(ranks.shape[1]):
+        total += np.int64(factors[feature]) * np.int64(ranks[row, feature])
+    return int(np.int64(mix(np.uint64(total), 0) >> np.uint64(1)))
+
+
+@step
+def _are_duplicates(ranks: NDArray, labels: NDArray, row: int, other: int) -> bool:
+    differences = 0
+    for feature in range(ranks.shape[1]):
+        differences |= ranks[row, feature] ^ ranks[other, feature]
+    return not differences and labels[row] == labels[other]
+
+
 @kernel
-def _add_digits(keys: NDArray, ranks: NDArray, n_ranks: NDArray, first: int, last: int) -> None:
-    for row in range(len(keys)):
-        key = keys[row]
-        for feature in range(first, last):
-            key = key * n_ranks[feature] + ranks[row, feature]
-        keys[row] = key
+def _number_groups(
+    ranks: NDArray, labels: NDArray, factors: NDArray, first_rows: NDArray, numbers: NDArray
+) -> int:
+    "Fill in `numbers`. Returns how many groups there are, or 0 if there are too many."
+    n_groups, mask = 0, len(first_rows) - 1
+    for row in range(len(ranks)):
+        slot = _hash(ranks, labels, factors, row) & mask
+        while first_rows[slot] >= 0 and not _are_duplicates(ranks, labels, row, first_rows[slot]):
+            slot = slot + 1 & mask
+        if first_rows[slot] < 0:
+            first_rows[slot], numbers[row], n_groups = row, n_groups, n_groups + 1
+            if n_groups > len(ranks) // 2:
+                return 0
+        numbers[row] = numbers[first_rows[slot]]
+    return n_groups
 
 
 def duplicate_groups(ranks: NDArray, n_ranks: NDArray, labels: NDArray) -> Groups | None:
     "The groups of rows with the same ranks and label. None if over half of the rows differ."
-    keys, first, most = labels.astype(np.int64), 0, min(len(ranks) // 2, 2**25)
-    n_groups = int(keys.max()) + 1
-    while first < len(n_ranks) and max(n_groups, n_ranks.max()) <= most:
-        n_bits = np.log2(n_groups) + np.log2(n_ranks[first:]).cumsum()
-        last = first + int(np.count_nonzero(n_bits < 52))
-        _add_digits(keys, ranks, n_ranks, first, last)
-        keys = rank_features(keys[:, None]).ravel().astype(np.int64)
-        first, n_groups = last, int(keys.max()) + 1
-    is_worthwhile = first == len(n_ranks) and n_groups <= most
-    return Groups(keys.astype(np.int32), n_groups) if is_worthwhile else None
+    if n_ranks.max() > len(ranks) // 2:
+        return None
+    factors = np.random.default_rng(0).integers(2**31, size=len(n_ranks), dtype=np.uint32)
+    first_rows = np.full(2 ** len(ranks).bit_length(), -1, np.int32)
+    numbers = np.empty(len(ranks), np.int32)
+    n_groups = _number_groups(ranks, labels, factors, first_rows, numbers)
+    return Groups(numbers, n_groups) if n_groups else None
 
 # %% ../../nbs/library/fast/duplicates.ipynb #9f4e0373
 _COUNT, _WEIGHT, _SUM, _SQUARES, _N_DIFFERENT, _ORIGIN, _FIRST_ROW, _LAST_ROW = range(8)

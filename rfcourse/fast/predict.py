@@ -22,7 +22,7 @@ from .simd import Buffer, as_pointers, at_address, prefetch, slice_from
 from .threads import in_threads, row_blocks
 from .tree import FlatTree, PackedTree
 
-_GROUP = 128  # rows that go down a tree together
+_GROUP = 512  # rows that go down a tree together
 _LIST = _GROUP + 8  # The scratch lists have a little room to spare.
 _SPLITS_A_ROW = 6  # A tree with more is not worth copying to records.
 _CACHED_NUMBERS, _SMALL_TREE = 32_000, 4_000  # 256 kB of rows, and 80 kB of splits
@@ -107,23 +107,18 @@ def _step_down(
 
 
 @step
-def _start_group(rows: _Rows, first: int, n: int) -> tuple:
-    "Four lists for `n` rows from the `first` on: their numbers, starts, nodes and leaves."
-    members, starts = rows.scratch, slice_from(rows.scratch, _LIST)
-    nodes, ends = slice_from(rows.scratch, 2 * _LIST), slice_from(rows.scratch, 3 * _LIST)
-    for i in range(n):
-        members[i], starts[i], nodes[i], ends[i] = i, rows.starts[first + i], 0, ~0
-    if rows.n_features <= _WIDE:  # Most of such a row will be wanted, and in order it comes sooner.
-        for i in range(n):
-            for feature in range(0, rows.n_features, 8):
-                prefetch(rows.X, starts[i] + feature)
-    return members, starts, nodes, ends
+def _ends(rows: _Rows) -> Buffer:
+    "For each row of the group, ~leaf."
+    return slice_from(rows.scratch, 3 * _LIST)
 
 
 @step
-def _descend(tree: FlatTree, rows: _Rows, group: tuple, n: int) -> None:
-    "Take a group of `n` rows to their leaves, and leave ~leaf for each in its last list."
-    members, starts, nodes, ends = group
+def _descend(tree: FlatTree, rows: _Rows, first: int, n: int) -> None:
+    "Take a group of `n` rows, from the `first` on, to their leaves."
+    members, starts = rows.scratch, slice_from(rows.scratch, _LIST)
+    nodes, ends = slice_from(rows.scratch, 2 * _LIST), _ends(rows)
+    for i in range(n):
+        members[i], starts[i], nodes[i], ends[i] = i, rows.starts[first + i], 0, ~0
     while n and tree.n_splits:
         has_ended = (  # Each constant gives the compiler a loop of its own.
             _step_down(tree, rows.X, starts, nodes, n, True)
@@ -160,6 +155,14 @@ def _fetch_tree(tree: FlatTree) -> None:
 
 
 @step
+def _fetch_rows(rows: _Rows, first: int, n: int) -> None:
+    if rows.n_features <= _WIDE:  # Most of such a row will be wanted, and in order it comes sooner.
+        for feature in range(0, rows.n_features, 8):
+            for i in range(first, first + n):
+                prefetch(rows.X, rows.starts[i] + feature)
+
+
+@step
 def _read_rows(rows: _Rows, start: int, stop: int) -> None:
     "Really read a number in each cache line, which for wide rows is quicker than `prefetch`."
     n_positive = 0
@@ -190,13 +193,15 @@ def _walk_trees(
                 _fetch_tree(tree)
             for start in range(batch_start, batch_stop, _GROUP):
                 n = min(_GROUP, batch_stop - start)
-                group = _start_group(rows, start, n)
+                if not is_small or number == first:  # Otherwise they are still in the cache.
+                    _fetch_rows(rows, start, n)
                 if is_copied:
-                    walk_records(tree, records, rows.X, group, n)
+                    starts = slice_from(rows.starts, start)
+                    walk_records(tree, records, rows.X, starts, rows.scratch, _ends(rows), n)
                 else:
-                    _descend(tree, rows, group, n)
+                    _descend(tree, rows, start, n)
                 for member in range(n):
-                    add_leaf(tree, ~group[3][member], totals, np.uint64(start + member))
+                    add_leaf(tree, ~_ends(rows)[member], totals, np.uint64(start + member))
 
 
 _NO_RECORDS = new_records(0)
@@ -223,10 +228,10 @@ def _find_leaves(trees: _Forest, number: int, given: _Rows, leaves: NDArray) -> 
     tree, rows = _tree_at(as_pointers(trees), number), as_pointers(given)
     for start in range(0, len(leaves), _GROUP):
         n = min(_GROUP, len(leaves) - start)
-        group = _start_group(rows, start, n)
-        _descend(tree, rows, group, n)
+        _fetch_rows(rows, start, n)
+        _descend(tree, rows, start, n)
         for member in range(n):
-            leaves[start + member] = ~group[3][member]
+            leaves[start + member] = ~_ends(rows)[member]
 
 
 @kernel

@@ -11,93 +11,133 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import step
-from .simd import Buffer, larger, slice_from, where
-from .tree import FEATURE, LEFT, FlatTree
+from .simd import Buffer, larger, slice_from, store, where
+from .tree import FEATURE, LEFT, RIGHT, FlatTree
 
-_LEVELS = 4  # steps in each round after the first; rows at leaves then leave the group
+_LEVELS = 3  # steps among the records in each round after the first
 
 # %% ../../nbs/library/fast/predict_batch.ipynb #e8f6769a
 class Records(NamedTuple):
     "Two views of the same memory."
 
     thresholds: Buffer
-    integers: Buffer  # At twice a place: the feature, and the place of the left child.
+    integers: Buffer  # From twice a place on: the feature, and the places of the two children.
     max_splits: int
 
 
 def new_records(max_splits: int) -> Records:
     "Space for a tree of this many splits."
-    memory = np.empty(4 * max_splits + 2)
+    memory = np.empty(3 * max_splits + 1)
     return Records(memory, memory.view(np.int32)[2:], max_splits)
 
 
 @step
-def _write_record(tree: FlatTree, link: int, records: Records, place: int) -> None:
-    split, is_leaf = larger(np.int64(link), 0), link < 0
-    # Infinity for a leaf. The compiler would turn a choice between two floats into a branch.
-    records.thresholds[place] = larger(tree.thresholds[split], (link + 0.5) * -np.inf)
-    records.integers[2 * place] = tree.links[3 * split + FEATURE]
-    records.integers[2 * place + 1] = where(is_leaf, place, 4 * split)
-
-
-@step
 def write_records(tree: FlatTree, records: Records) -> None:
-    "Copy a tree that has at least one split."
+    "Copy a tree's splits."
     for split in range(tree.n_splits):
-        _write_record(tree, tree.links[3 * split + LEFT], records, 4 * split)
-        _write_record(tree, tree.links[3 * split + LEFT + 1], records, 4 * split + 2)
-    _write_record(tree, 0, records, 4 * tree.n_splits)
+        place = 3 * split
+        feature, left, right = (
+            tree.links[place + FEATURE],
+            tree.links[place + LEFT],
+            tree.links[place + RIGHT],
+        )
+        records.thresholds[place], records.integers[2 * place] = tree.thresholds[split], feature
+        records.integers[2 * place + 1] = 3 * larger(left, split)  # A leaf's link is negative.
+        records.integers[2 * place + 2] = 3 * larger(right, split)
 
-# %% ../../nbs/library/fast/predict_batch.ipynb #f1507591
+# %% ../../nbs/library/fast/predict_batch.ipynb #f0a766f1
+@step
+def _goes_right(records: Records, row: Buffer, place: int) -> bool:
+    return row[np.uint32(records.integers[2 * place])] > records.thresholds[place]
+
+
 @step
 def _next_place(records: Records, row: Buffer, place: int) -> int:
-    goes_right = row[records.integers[2 * place]] > records.thresholds[place]
-    return records.integers[2 * place + 1] + 2 * goes_right
+    left, right = (
+        np.uint32(records.integers[2 * place + 1]),
+        np.uint32(records.integers[2 * place + 2]),
+    )
+    return int(np.int64(where(_goes_right(records, row, place), right, left)))
 
 
 @step
-def _step_four(records: Records, X: Buffer, starts: Buffer, places: tuple) -> tuple:
+def _step_four(records: Records, rows: tuple, places: tuple) -> tuple:
     return (
-        _next_place(records, slice_from(X, starts[0]), places[0]),
-        _next_place(records, slice_from(X, starts[1]), places[1]),
-        _next_place(records, slice_from(X, starts[2]), places[2]),
-        _next_place(records, slice_from(X, starts[3]), places[3]),
+        _next_place(records, rows[0], places[0]),
+        _next_place(records, rows[1], places[1]),
+        _next_place(records, rows[2], places[2]),
+        _next_place(records, rows[3], places[3]),
     )
 
 
 @step
-def _step_eight(records: Records, X: Buffer, starts: Buffer, places: Buffer, n_levels: int) -> None:
-    first = places[0], places[1], places[2], places[3]
-    second = places[4], places[5], places[6], places[7]
-    for _ in range(n_levels):
-        first = _step_four(records, X, starts, first)
-        second = _step_four(records, X, slice_from(starts, 4), second)
-    places[0], places[1], places[2], places[3] = first
-    places[4], places[5], places[6], places[7] = second
+def _load_four(X: Buffer, starts: Buffer, links: Buffer, members: Buffer) -> tuple:
+    "Where four rows start, and the places of the splits that they have reached."
+    a, b, c, d = members[0], members[1], members[2], members[3]
+    rows = (
+        slice_from(X, starts[a]),
+        slice_from(X, starts[b]),
+        slice_from(X, starts[c]),
+        slice_from(X, starts[d]),
+    )
+    return rows, (3 * links[a], 3 * links[b], 3 * links[c], 3 * links[d])
+
+# %% ../../nbs/library/fast/predict_batch.ipynb #8914a0c1
+@step
+def _link(tree: FlatTree, records: Records, row: Buffer, place: int) -> int:
+    return int(np.int64(tree.links[place + LEFT + _goes_right(records, row, place)]))
 
 
 @step
-def walk_records(tree: FlatTree, records: Records, X: Buffer, group: tuple, n_rows: int) -> None:
-    """Take a group of rows to their leaves. It is four lists, each with room for seven more.
+def _links_of_four(tree: FlatTree, records: Records, rows: tuple, places: tuple) -> tuple:
+    return (
+        _link(tree, records, rows[0], places[0]),
+        _link(tree, records, rows[1], places[1]),
+        _link(tree, records, rows[2], places[2]),
+        _link(tree, records, rows[3], places[3]),
+    )
 
-    They hold the rows' numbers in the group, their starts in `X`, scratch memory, and the result:
-    ~leaf for each row.
+
+@step
+def _keep_four(members: Buffer, links: Buffer, i: int, found: tuple, n_kept: int) -> int:
+    "Store four rows' new links, and list again those that are not at a leaf."
+    a, b, c, d = members[i], members[i + 1], members[i + 2], members[i + 3]
+    links[a], links[b], links[c], links[d] = found
+    members[n_kept], n_kept = a, n_kept + (found[0] >= 0)
+    members[n_kept], n_kept = b, n_kept + (found[1] >= 0)
+    members[n_kept], n_kept = c, n_kept + (found[2] >= 0)
+    members[n_kept], n_kept = d, n_kept + (found[3] >= 0)
+    return n_kept
+
+
+@step
+def walk_records(
+    tree: FlatTree,
+    records: Records,
+    X: Buffer,
+    starts: Buffer,
+    members: Buffer,
+    links: Buffer,
+    n: int,
+) -> None:
+    """Take `n` rows, which begin at `starts` in `X`, to their leaves. `links` gets ~leaf for each.
+
+    `members` is scratch memory, with room for eight more.
     """
-    (members, starts, places, ends), n = group, n_rows
     for i in range(n):
-        places[i] = 4 * tree.n_splits
+        members[i], links[i] = i, 0
     n_levels = int(np.log2(tree.n_splits)) + 1  # Few leaves lie above those of a balanced tree.
     while n:
-        for i in range(n, n + 7):  # These fill the last eight.
-            starts[i], places[i] = starts[0], places[0]
+        last, n_kept = members[n - 1], 0
+        store(members, n, last)  # Copies of the last row fill up its eight, and are dropped below.
         for i in range(0, n, 8):
-            _step_eight(records, X, slice_from(starts, i), slice_from(places, i), n_levels)
-        n_walking, n_levels = 0, _LEVELS
-        for i in range(n):
-            member, start, place = members[i], starts[i], places[i]
-            is_walking = records.integers[2 * place + 1] != place
-            members[n_walking], starts[n_walking], places[n_walking] = member, start, place
-            ends[member], n_walking = place, n_walking + is_walking
-        n = n_walking
-    for i in range(n_rows):
-        ends[i] = tree.links[3 * (ends[i] >> 2) + LEFT + (ends[i] >> 1 & 1)]
+            first_rows, first = _load_four(X, starts, links, slice_from(members, i))
+            second_rows, second = _load_four(X, starts, links, slice_from(members, i + 4))
+            for _ in range(n_levels):
+                first = _step_four(records, first_rows, first)
+                second = _step_four(records, second_rows, second)
+            first = _links_of_four(tree, records, first_rows, first)
+            second = _links_of_four(tree, records, second_rows, second)
+            n_kept = _keep_four(members, links, i, first, n_kept)
+            n_kept = _keep_four(members, links, i + 4, second, n_kept)
+        n, n_levels = n_kept - (-n & 7) * (links[last] >= 0), _LEVELS

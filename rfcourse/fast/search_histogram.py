@@ -22,6 +22,7 @@ from rfcourse.fast.criterion import (
 from .search_ranks import search_ranks
 from .search_small import search_small
 from rfcourse.fast.simd import (
+    ALL_LANES,
     LANES,
     Buffer,
     Vector,
@@ -35,7 +36,6 @@ from rfcourse.fast.simd import (
     load,
     reduce_add,
     reduce_max,
-    reduce_min,
     scatter_add,
     slice_from,
     smaller,
@@ -255,17 +255,19 @@ def search_best(
     best: SplitRecord,
 ) -> SplitRecord:
     "The best split among all the thresholds of the candidate features."
+    if node.n == 2 and n_candidates:  # There is one candidate, and one threshold.
+        ranks, stride = slice_from(splitter.searched, work.features[0]), splitter.n_features
+        one, other = np.int64(rows.numbers[0]) * stride, np.int64(rows.numbers[1]) * stride
+        threshold = smaller(np.int64(ranks[one]), np.int64(ranks[other]))
+        return SplitRecord(node.impurity, 0, int(threshold), node.impurity, False)
     node = binary_as_regression(rows, node, work)
     if splitter.small_node < node.n <= splitter.medium_node:
         return search_ranks(splitter, rows, node, work, n_candidates, best)
     for first in range(0, n_candidates, LANES):
-        rank_range = fill_block(splitter, rows, node, work, first)
-        if node.n == 2:  # There is one candidate, and one threshold.
-            threshold = np.int64(reduce_min(rank_range[0]))
-            best = SplitRecord(node.impurity, 0, int(threshold), node.impurity, False)
-        elif node.n <= splitter.small_node:
-            best = search_small(splitter, rows, node, work, first, best)
+        n_lanes = smaller(n_candidates - first, LANES)
+        if node.n <= splitter.small_node:
+            best = search_small(splitter, rows, node, work, first, n_lanes, best)
         else:
-            n_lanes = smaller(n_candidates - first, LANES)
+            rank_range = fill_block(splitter, rows, node, work, first, ALL_LANES)
             best = _search_histogram(splitter, rows, node, work, first, n_lanes, rank_range, best)
     return best

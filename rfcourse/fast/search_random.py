@@ -18,17 +18,21 @@ from rfcourse.fast.candidates import (
     varies,
 )
 from .compiling import step
-from .criterion import binary_as_regression, gain, mask_small_leaves
-from .partition import partition
+from .criterion import NO_GAIN, binary_as_regression, gain, mask_small_leaves
+from .partition import copy_eight, copy_one, n_single_rows
 from rfcourse.fast.simd import (
+    ALL_LANES,
+    HALF_LANES,
     LANES,
     Buffer,
     Vector,
     broadcast,
     first_true,
+    gather_rows,
     larger,
-    load,
+    load_lanes,
     reduce_max,
+    resize,
     slice_from,
     smaller,
     store,
@@ -38,45 +42,92 @@ from .workspace import Node, Rows, Splitter, Workspace
 
 # %% ../../nbs/library/fast/search_random.ipynb #2c5e0134
 @step
-def _right_sums(rows: Rows, work: Workspace, start: int, end: int, thresholds: Vector) -> tuple:
-    "The count, weight and residual sum of those of these rows that go right."
-    count, weight, residual_sum = broadcast(0.0), broadcast(0.0), broadcast(0.0)
-    for i in range(start, end):
-        goes_right = load(work.block, i * LANES) > thresholds
-        count = where(goes_right, count + 1, count)
-        weight = where(goes_right, weight + rows.weights[i], weight)
-        residual_sum = where(goes_right, residual_sum + work.residuals[i], residual_sum)
-    return count, weight, residual_sum
+def _go_right(work: Workspace, i: int, thresholds: Vector, lanes: tuple) -> Vector:
+    return load_lanes(work.block, i * len(lanes), lanes) > thresholds
+
+
+@step
+def _regression_sums(
+    rows: Rows, node: Node, work: Workspace, thresholds: Vector, lanes: tuple
+) -> tuple[Vector, Vector]:
+    "The weight of the rows that go right, and the square of their residual sum."
+    weight = residual_sum = resize(broadcast(0.0), lanes)
+    for i in range(node.n):
+        go_right = _go_right(work, i, thresholds, lanes)
+        weight = weight + where(go_right, rows.weights[i], 0.0)
+        residual_sum = residual_sum + where(go_right, work.residuals[i], 0.0)
+    return weight, residual_sum * residual_sum
+
+
+@step
+def _classification_sums(
+    rows: Rows, node: Node, work: Workspace, thresholds: Vector, lanes: tuple
+) -> tuple[Vector, Vector]:
+    "The same, with the squares of all the classes added up."
+    weight = squares = zeros = resize(broadcast(0.0), lanes)
+    start = 0
+    for k in range(node.n_classes):
+        total = zeros
+        for i in range(start, work.class_ends[k]):
+            total = total + where(_go_right(work, i, thresholds, lanes), rows.weights[i], 0.0)
+        store(work.class_sums, k * LANES, total)
+        weight, start = weight + total, work.class_ends[k]
+    for k in range(node.n_classes):
+        total = load_lanes(work.class_sums, k * LANES, lanes)
+        residual_sum = total - weight * work.class_fractions[k]
+        squares = squares + residual_sum * residual_sum
+    return weight, squares
 
 
 @step
 def _gains_at(
-    splitter: Splitter, rows: Rows, node: Node, work: Workspace, thresholds: Vector
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, thresholds: Vector, lanes: tuple
 ) -> Vector:
     "The gain of splitting each feature in the block at its own threshold."
-    if not node.n_classes:
-        count, weight, residual_sum = _right_sums(rows, work, 0, node.n, thresholds)
-        gains = gain(residual_sum * residual_sum, weight, node.weight - weight)
-        return mask_small_leaves(splitter, node, count, gains)
-    count, weight, squares, start = broadcast(0.0), broadcast(0.0), broadcast(0.0), 0
-    for k in range(node.n_classes):
-        class_count, class_sum, _ = _right_sums(rows, work, start, work.class_ends[k], thresholds)
-        store(work.class_sums, k * LANES, class_sum)
-        count, weight, start = count + class_count, weight + class_sum, work.class_ends[k]
-    for k in range(node.n_classes):
-        residual_sum = load(work.class_sums, k * LANES) - weight * work.class_fractions[k]
-        squares += residual_sum * residual_sum
-    return mask_small_leaves(splitter, node, count, gain(squares, weight, node.weight - weight))
+    if node.n_classes:
+        weight, squares = _classification_sums(rows, node, work, thresholds, lanes)
+    else:
+        weight, squares = _regression_sums(rows, node, work, thresholds, lanes)
+    gains = where(weight > 0, gain(squares, weight, node.weight - weight), NO_GAIN)
+    if splitter.min_samples_leaf == 1:
+        return gains
+    count = resize(broadcast(0.0), lanes)
+    for i in range(node.n):
+        count = count + where(_go_right(work, i, thresholds, lanes), 1.0, 0.0)
+    return mask_small_leaves(splitter, node, count, gains)
 
 # %% ../../nbs/library/fast/search_random.ipynb #02a78f29
+@step
+def _random_fraction(splitter: Splitter, node: Node, feature: int) -> float:
+    return uniform(node.seed, splitter.n_features + feature)
+
+
+@step
+def _between(low: Vector, high: Vector, fraction: Vector) -> Vector:
+    "A threshold this fraction of the way from `low` to `high`. They may also be plain numbers."
+    threshold = low * (1 - fraction) + high * fraction
+    return where(low <= threshold, where(threshold < high, threshold, low), low)
+
+
 @step
 def random_threshold(
     splitter: Splitter, node: Node, feature: int, low: float, high: float
 ) -> float:
     "The node's random threshold for a feature whose values go from `low` to `high`."
-    fraction = uniform(node.seed, splitter.n_features + feature)
-    threshold = low * (1 - fraction) + high * fraction
-    return threshold if low <= threshold < high else low
+    return float(_between(low, high, _random_fraction(splitter, node, feature)))
+
+# %% ../../nbs/library/fast/search_random.ipynb #84764077
+@step
+def _random_gains(
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int, lanes: tuple
+) -> Vector:
+    "Draw a threshold for the candidates from `first` on, one in each lane. Returns their gains."
+    lows, highs = fill_block(splitter, rows, node, work, first, lanes)
+    for lane in range(len(lanes)):
+        work.lane_values[lane] = _random_fraction(splitter, node, work.features[first + lane])
+    thresholds = _between(lows, highs, load_lanes(work.lane_values, 0, lanes))
+    store(work.random_thresholds, first, thresholds)
+    return resize(_gains_at(splitter, rows, node, work, thresholds, lanes), ALL_LANES)
 
 
 @step
@@ -91,14 +142,10 @@ def search_random(
     "The best split among one random threshold for each candidate feature."
     node = binary_as_regression(rows, node, work)
     for first in range(0, n_candidates, LANES):
-        lows, highs = fill_block(splitter, rows, node, work, first)
-        store(work.lane_values, 0, lows)
-        store(work.lane_values, LANES, highs)
-        for lane in range(LANES):
-            low, high = work.lane_values[lane], work.lane_values[LANES + lane]
-            threshold = random_threshold(splitter, node, work.features[first + lane], low, high)
-            work.random_thresholds[first + lane] = threshold
-        gains = _gains_at(splitter, rows, node, work, load(work.random_thresholds, first))
+        if splitter.max_features <= len(HALF_LANES):
+            gains = _random_gains(splitter, rows, node, work, first, HALF_LANES)
+        else:
+            gains = _random_gains(splitter, rows, node, work, first, ALL_LANES)
         batch_max = reduce_max(gains)
         tied = min_tied_gain(best, node, batch_max)
         if best.gain < tied <= batch_max:
@@ -124,8 +171,19 @@ def partition_by_value(
     splitter: Splitter, rows: Rows, node: Node, work: Workspace, best: SplitRecord, children: Rows
 ) -> tuple:
     "Partition by a random threshold, which needs no adjacent rows."
-    side_keys(splitter, rows, node, work, best.candidate)
-    return partition(rows, node.n, work.keys, 0, children), 0, 0
+    values, stride = slice_from(splitter.X, work.features[best.candidate]), splitter.n_features
+    numbers = rows.numbers
+    if splitter.max_features <= LANES:  # The block still holds the values, and closer together.
+        values, numbers = slice_from(work.block, best.candidate), work.every_position
+        stride = where(splitter.max_features <= len(HALF_LANES), len(HALF_LANES), LANES)
+    threshold, gap = work.random_thresholds[best.candidate], (0, node.n)
+    for i in range(n_single_rows(node.n)):
+        value = values[np.int64(numbers[i]) * stride]
+        gap = copy_one(rows, i, value <= threshold, children, gap)
+    for i in range(n_single_rows(node.n), node.n, LANES):
+        some = gather_rows(values, slice_from(numbers, i), stride)
+        gap = copy_eight(rows, i, some <= threshold, children, gap)
+    return gap[0], 0, 0
 
 
 @step

@@ -17,6 +17,7 @@ from rfcourse.fast.simd import (
     Buffer,
     Vector,
     add_at,
+    add_at_each,
     as_bits,
     as_integers,
     broadcast,
@@ -34,6 +35,7 @@ from rfcourse.fast.simd import (
     where,
 )
 from rfcourse.fast.sparse_features import (
+    count_above_lowest,
     is_one_bit,
     list_above_lowest,
     node_words,
@@ -82,16 +84,30 @@ def _row_at(rows: Rows, work: Workspace, position: int) -> tuple:
 # %% ../../nbs/library/fast/search_ranks.ipynb #73289479
 @step
 def _fill_by_rank(
-    splitter: Splitter, rows: Rows, node: Node, work: Workspace, n: int, is_plain: bool
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, n: int, has_classes: bool
 ) -> None:
     "Add every row to its bin in each of the `n` features listed in `work.few_valued`."
-    for i in range(node.n):
-        prefetch(splitter.searched, np.int64(rows.numbers[i + PADDING]) * splitter.n_features)
-        ranks = slice_from(splitter.searched, np.int64(rows.numbers[i]) * splitter.n_features)
-        row = _row_at(rows, work, i)
-        for j in range(n):
-            feature, first_bin = work.few_valued[2 * j], work.few_valued[2 * j + 1]
-            _add_row(splitter, node, work, first_bin + ranks[feature], row, is_plain)
+    stride = splitter.n_features
+    for first in range(0, n, 4):
+        listed = slice_from(work.few_valued, 2 * first)
+        a, b, c, d = listed[0], listed[2], listed[4], listed[6]
+        starts = listed[1], listed[3], listed[5], listed[7]
+        for i in range(node.n):
+            prefetch(splitter.searched, np.int64(rows.numbers[i + PADDING]) * stride + a)
+            ranks = slice_from(splitter.searched, np.int64(rows.numbers[i]) * stride)
+            weight, residual, k = _row_at(rows, work, i)
+            numbers = (
+                starts[0] + ranks[a],
+                starts[1] + ranks[b],
+                starts[2] + ranks[c],
+                starts[3] + ranks[d],
+            )
+            if has_classes:
+                add_at_each(_class_bins(work, k), numbers, n - first, weight)
+            else:
+                add_at_each(work.bins, numbers, n - first, weight, residual)
+            if splitter.min_samples_leaf > 1:
+                add_at_each(work.bin_counts, numbers, n - first, np.int32(1))
 
 # %% ../../nbs/library/fast/search_ranks.ipynb #c65f6308
 @step
@@ -115,16 +131,17 @@ def _fill_listed(
 def _fill_one_bit(
     splitter: Splitter, rows: Rows, node: Node, work: Workspace, feature: int, number: int
 ) -> None:
-    words, start, count = node_words(splitter, rows, node.n, work, feature), 0, 0
-    for k in range(larger(node.n_classes, 1)):
-        end = work.class_ends[k] if node.n_classes else node.n
-        n, weight, residual_sum = sums_above_lowest(words, feature, start, end, rows, work)
-        if node.n_classes:
-            _class_bins(work, k)[number] = weight
-        else:
-            add_at(work.bins, 2 * number, weight, residual_sum)
-        start, count = end, count + n
-    work.bin_ranks[number], work.bin_counts[number] = 1, count * (splitter.min_samples_leaf > 1)
+    words, start = node_words(splitter, rows, node.n, work, feature), 0
+    for k in range(node.n_classes):
+        end = work.class_ends[k]
+        weight, _ = sums_above_lowest(words, feature, start, end, rows, work)
+        _class_bins(work, k)[number], start = weight, end
+    if not node.n_classes:
+        sums = sums_above_lowest(words, feature, 0, node.n, rows, work)
+        work.bins[2 * number], work.bins[2 * number + 1] = sums
+    if splitter.min_samples_leaf > 1:
+        work.bin_counts[number] = count_above_lowest(words, feature, node.n)
+    work.bin_ranks[number] = 1
 
 
 @step
@@ -176,7 +193,7 @@ def _fill_batch(
             n_bins += _fill_one(splitter, rows, node, work, feature, n_bins)
         n_bins = round_up(n_bins)
     work.bin_starts[last] = n_bins
-    if n_few_valued and _is_plain(splitter, node):
+    if n_few_valued and node.n_classes:
         _fill_by_rank(splitter, rows, node, work, n_few_valued, True)
     elif n_few_valued:
         _fill_by_rank(splitter, rows, node, work, n_few_valued, False)

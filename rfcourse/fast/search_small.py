@@ -12,14 +12,19 @@ from .best_split import SplitRecord, keep_split, min_tied_gain, replace_split
 from .compiling import step
 from .criterion import NO_GAIN, gain
 from rfcourse.fast.simd import (
+    ALL_LANES,
+    HALF_LANES,
     LANES,
     Vector,
     broadcast,
     first_true,
+    gather,
     gather_pairs,
     larger,
     load,
+    load_lanes,
     reduce_max,
+    resize,
     slice_from,
     store,
     where,
@@ -31,21 +36,25 @@ _POSITION = MAX_SORTED - 1  # the bits of a key that hold the position
 
 # %% ../../nbs/library/fast/search_small.ipynb #1d5ecca8
 @step
-def _make_keys(rows: Rows, node: Node, work: Workspace) -> None:
+def _make_keys(
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int, lanes: tuple
+) -> None:
+    features = load_lanes(work.features, first, lanes)
     for i in range(node.n):
-        store(work.block, i * LANES, load(work.block, i * LANES) * MAX_SORTED + i)
+        ranks = gather(splitter.searched, np.int64(rows.numbers[i]) * splitter.n_features, features)
+        store(work.block, i * LANES, resize(ranks * MAX_SORTED + i, ALL_LANES))
         work.pairs[2 * i] = rows.weights[i]
         work.pairs[2 * i + 1] = work.row_classes[i] if node.n_classes else work.residuals[i]
 
 # %% ../../nbs/library/fast/search_small.ipynb #9bafb2e0
 @step
 def _add_to_classes(
-    node: Node, work: Workspace, classes: Vector, weights: Vector, left: Vector
+    node: Node, work: Workspace, classes: Vector, weights: Vector, left: Vector, lanes: tuple
 ) -> Vector:
     "Add a row in each lane to its class. Returns the classes' squared residual sums, added up."
-    squares = broadcast(0.0)
+    squares = resize(broadcast(0.0), lanes)
     for k in range(node.n_classes):
-        sums = load(work.class_sums, k * LANES) + where(classes == 0, weights, 0.0)
+        sums = load_lanes(work.class_sums, k * LANES, lanes) + where(classes == 0, weights, 0.0)
         store(work.class_sums, k * LANES, sums)
         residual_sum, classes = sums - left * work.class_fractions[k], classes - 1.0
         squares += residual_sum * residual_sum
@@ -53,47 +62,67 @@ def _add_to_classes(
 
 
 @step
-def _sweep(splitter: Splitter, node: Node, work: Workspace, has_classes: bool) -> Vector:
+def _sweep(
+    splitter: Splitter, node: Node, work: Workspace, has_classes: bool, lanes: tuple
+) -> Vector:
     "Fill `work.gains` with the gain of splitting after each row. Returns each lane's highest."
-    left, residual_sum, max_gains = broadcast(0.0), broadcast(0.0), broadcast(NO_GAIN)
+    left = residual_sum = resize(broadcast(0.0), lanes)
+    max_gains = resize(broadcast(NO_GAIN), lanes)
     for k in range(node.n_classes if has_classes else 0):
         store(work.class_sums, k * LANES, 0.0)
     for i in range(node.n - splitter.min_samples_leaf):
         keys = slice_from(work.block, i * LANES)
-        weights, targets = gather_pairs(work.pairs, keys, _POSITION)
-        left += weights
+        weights, targets = gather_pairs(work.pairs, keys, _POSITION, lanes)
+        left = left + weights
         if has_classes:
-            squares = _add_to_classes(node, work, targets, weights, left)
+            squares = _add_to_classes(node, work, targets, weights, left, lanes)
         else:
-            residual_sum += targets
+            residual_sum = residual_sum + targets
             squares = residual_sum * residual_sum
         # The highest key of this rank, or of all if the left side is still too small.
-        highest = load(keys, 0) | where(i + 1 < splitter.min_samples_leaf, MAX_KEY, _POSITION)
-        gains = where(highest < load(keys, LANES), gain(squares, left, node.weight - left), NO_GAIN)
+        lowest_bits = where(i + 1 < splitter.min_samples_leaf, MAX_KEY, _POSITION)
+        is_split = load_lanes(keys, 0, lanes) | lowest_bits < load_lanes(keys, LANES, lanes)
+        gains = where(is_split, gain(squares, left, node.weight - left), NO_GAIN)
         store(work.gains, i * LANES, gains)
         max_gains = larger(gains, max_gains)
-    return max_gains
+    return resize(max_gains, ALL_LANES)
 
 # %% ../../nbs/library/fast/search_small.ipynb #577073df
 @step
-def search_small(
-    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int, best: SplitRecord
-) -> SplitRecord:
-    "The best split after the block's candidates, which start at number `first`."
-    _make_keys(rows, node, work)
+def _sort_and_sweep(
+    splitter: Splitter, rows: Rows, node: Node, work: Workspace, first: int, lanes: tuple
+) -> Vector:
+    _make_keys(splitter, rows, node, work, first, lanes)
     sort_lanes(work.block, node.n, work.networks)
-    max_gains = (
-        _sweep(splitter, node, work, True)
-        if node.n_classes
-        else _sweep(splitter, node, work, False)
-    )
+    if node.n_classes:
+        return _sweep(splitter, node, work, True, lanes)
+    return _sweep(splitter, node, work, False, lanes)
+
+
+@step
+def search_small(
+    splitter: Splitter,
+    rows: Rows,
+    node: Node,
+    work: Workspace,
+    first: int,
+    n_lanes: int,
+    best: SplitRecord,
+) -> SplitRecord:
+    "The best split after `n_lanes` more candidates, which start at number `first`."
+    if n_lanes <= len(HALF_LANES):
+        max_gains = _sort_and_sweep(splitter, rows, node, work, first, HALF_LANES)
+    else:
+        max_gains = _sort_and_sweep(splitter, rows, node, work, first, ALL_LANES)
     batch_max = reduce_max(max_gains)
     tied = min_tied_gain(best, node, batch_max)
     if not best.gain < tied <= batch_max:
         return keep_split(best, batch_max)
     # Among the ties, take the first feature and then its lowest threshold.
     at = lane = first_true(max_gains >= tied)
-    while not work.gains[at] >= tied:
-        at += LANES
+    row = LANES
+    while row == LANES:
+        row = first_true(gather(work.gains, at, load(work.lane_strides, 0)) >= tied)
+        at += row * LANES
     threshold = int(np.int64(work.block[at]) // MAX_SORTED)
     return replace_split(best, batch_max, tied, work.gains[at], first + lane, threshold)

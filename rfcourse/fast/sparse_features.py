@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RankSummary', 'summarise_ranks', 'find_varying', 'may_vary', 'is_one_bit', 'node_words', 'sums_above_lowest',
-           'list_above_lowest']
+           'list_above_lowest', 'count_above_lowest']
 
 # %% ../../nbs/library/fast/sparse_features.ipynb #fe8ae590
 from typing import NamedTuple
@@ -21,9 +21,11 @@ from rfcourse.fast.simd import (
     broadcast,
     count_ones,
     first_lanes,
+    gather_rows,
     load,
     lowest_one,
     reduce_add,
+    reduce_or,
     slice_from,
     smaller,
     store,
@@ -50,11 +52,20 @@ def _read_ranks(ranks: NDArray, highest: NDArray, n_above: NDArray) -> None:
             n_above[feature] += ranks[row, feature] > 0
 
 
-def _as_words(is_set: NDArray[np.bool_]) -> NDArray[np.int64]:
+@kernel
+def _set_bits(ranks: NDArray, words: NDArray) -> None:
+    for row in range(len(ranks)):
+        for word in range(words.shape[1]):
+            some, bits = ranks[row, 64 * word : 64 * word + 64], np.int64(0)
+            for bit in range(len(some)):
+                bits |= np.int64(some[bit] > 0) << bit
+            words[row, word] = bits
+
+
+def _as_words(ranks: NDArray) -> NDArray[np.int64]:
     "The bits of each row, and then enough zeros that a vector can be read from any row."
-    words = np.zeros((len(is_set) + LANES, -(-is_set.shape[1] // 64)), np.int64)
-    packed = np.packbits(is_set, axis=1, bitorder="little")
-    words.view(np.uint8)[: len(packed), : packed.shape[1]] = packed
+    words = np.zeros((len(ranks) + LANES, -(-ranks.shape[1] // 64)), np.int64)
+    _set_bits(ranks, words)
     return words.ravel()
 
 
@@ -67,15 +78,34 @@ def summarise_ranks(ranks: NDArray) -> RankSummary:
     return RankSummary(
         n_ranks=highest.astype(np.int64) + 1,
         is_sparse=(is_sparse & has_bits).astype(np.uint8),
-        bits=_as_words((ranks if has_bits else ranks[:0]) > 0),
-        two_valued=_as_words(highest[None] == 1),
+        bits=_as_words(ranks if has_bits else ranks[:0]),
+        two_valued=_as_words((highest[None] == 1).astype(ranks.dtype)),
         n_words=-(-ranks.shape[1] // 64) if has_bits else 0,
     )
 
 # %% ../../nbs/library/fast/sparse_features.ipynb #f6be6139
 @step
+def _copy_words(splitter: Splitter, rows: Rows, n: int, work: Workspace, word: int) -> int:
+    "List one word of each row. Returns a bit for each of its features: 0 if that is constant."
+    words, bits = slice_from(work.node_words, word * round_up(n)), slice_from(splitter.bits, word)
+    first = bits[np.int64(rows.numbers[0]) * splitter.n_words]
+    differences, work.is_copied[word] = broadcast(0), 1
+    for i in range(0, n, LANES):
+        some = gather_rows(bits, slice_from(rows.numbers, i), splitter.n_words)
+        if i + LANES > n:
+            some = where(first_lanes(n - i), some, first)
+        store(words, i, some)
+        differences = differences | some ^ first
+    return reduce_or(differences) | first & ~splitter.two_valued[word]
+
+
+@step
 def find_varying(splitter: Splitter, rows: Rows, n: int, work: Workspace) -> None:
     "Prepare a node for the functions below. In a table without bits, it does nothing."
+    if splitter.n_words <= 2 and n > splitter.small_node:  # The search will want the lists.
+        for word in range(splitter.n_words):
+            work.varying[word] = _copy_words(splitter, rows, n, work, word)
+        return
     for word in range(0, splitter.n_words, LANES):
         in_any, in_all = broadcast(0), load(splitter.two_valued, word)
         for i in range(n):
@@ -100,32 +130,31 @@ def is_one_bit(splitter: Splitter, feature: int) -> bool:
 @step
 def node_words(splitter: Splitter, rows: Rows, n: int, work: Workspace, feature: int) -> Buffer:
     "For each of the node's rows, the word that holds this feature."
-    word = feature >> 6
-    words = slice_from(work.node_words, word * round_up(n))
+    word = np.int64(feature >> 6)
     if not work.is_copied[word]:
-        work.is_copied[word], bits = 1, slice_from(splitter.bits, word)
-        for i in range(n):
-            words[i] = bits[np.int64(rows.numbers[i]) * splitter.n_words]
-    return words
+        _copy_words(splitter, rows, n, work, word)
+    return slice_from(work.node_words, word * round_up(n))
 
 
 @step
-def _are_above(words: Buffer, feature: int, start: int, end: int) -> Vector:
-    return first_lanes(end - start) & ((load(words, start) & (np.int64(1) << (feature & 63))) != 0)
+def _are_above(words: Buffer, feature: int, start: int) -> Vector:
+    return load(words, start) << (63 - feature & 63) < 0  # The bit becomes the sign.
 
 
 @step
 def sums_above_lowest(
     words: Buffer, feature: int, start: int, end: int, rows: Rows, work: Workspace
-) -> tuple[int, float, float]:
-    "The count, weight and residual sum of the rows from `start` to `end` that are above rank 0."
-    count, weights, residuals = 0, broadcast(0.0), broadcast(0.0)
-    for i in range(start, end, LANES):
-        are_above = _are_above(words, feature, i, end)
-        count += count_ones(as_bits(are_above))
+) -> tuple[float, float]:
+    "The weight and residual sum of the rows from `start` to `end` that are above rank 0."
+    last = start + round_up(end - start) - LANES  # Only the last vector needs a mask.
+    are_above = first_lanes(end - last) & _are_above(words, feature, last)
+    weights = where(are_above, load(rows.weights, last), 0.0)
+    residuals = where(are_above, load(work.residuals, last), 0.0)
+    for i in range(start, last, LANES):
+        are_above = _are_above(words, feature, i)
         weights += where(are_above, load(rows.weights, i), 0.0)
         residuals += where(are_above, load(work.residuals, i), 0.0)
-    return count, reduce_add(weights), reduce_add(residuals)
+    return reduce_add(weights), reduce_add(residuals)
 
 
 @step
@@ -135,8 +164,18 @@ def list_above_lowest(words: Buffer, feature: int, n: int, positions: Buffer) ->
     for start in range(0, n, 64):
         found = 0
         for i in range(start, smaller(start + 64, n), LANES):
-            found |= as_bits(_are_above(words, feature, i, n)) << int(i - start)
+            found |= as_bits(_are_above(words, feature, i)) << int(i - start)
+        found &= where(n - start < 64, ~(-1 << (n - start & 63)), -1)  # not those past the end
         while found:
             positions[n_listed], n_listed = start + lowest_one(found), n_listed + 1
             found &= found - 1  # This clears the lowest 1.
     return n_listed
+
+
+@step
+def count_above_lowest(words: Buffer, feature: int, n: int) -> int:
+    "How many of the node's rows are above rank 0."
+    count = 0
+    for i in range(0, n, LANES):
+        count += count_ones(as_bits(first_lanes(n - i) & _are_above(words, feature, i)))
+    return count

@@ -105,7 +105,7 @@ class Workspace(NamedTuple):
     class_fractions: Buffer  # for each class, its share of the node's weight
     class_sums: Buffer  # for each class, a vector of its weight on one side
     # The searches
-    block: Buffer  # for each row, a vector of eight features
+    block: Buffer  # for each row, a vector of features
     pairs: Buffer  # for each row of a small node, its weight and its residual or class
     networks: Buffer  # the steps that sort a small node
     bin_offsets: Buffer  # for each row, a vector of where its bins start in the histogram
@@ -192,8 +192,8 @@ def new_workspace(splitter: Splitter, n_rows: int) -> Workspace:
         bin_starts=np.empty(n_features + 1, np.int64),
         bin_counts=_aligned(bins_per_class, np.int32),
         bin_ranks=np.zeros(bins_per_class, np.int32),
-        few_valued=np.empty(2 * n_features, np.int64),
-        every_position=np.arange(n_binned, dtype=np.int32),
+        few_valued=np.zeros(2 * (n_features + 3), np.int64),
+        every_position=np.arange(n_rows, dtype=np.int32),
         ranks=_aligned(n_binned, np.int32),
         row_bins=_aligned(n_binned, np.int32),
         words=np.zeros(n_words, np.int64),

@@ -65,6 +65,7 @@ class _TreeList(CarriesRfSamples, Model):
             and (tree.n_outputs_, tree._n_classes) == (self.n_outputs_, self._n_classes)
             and (
                 not self._n_classes
+                or tree.classes_ is self.classes_
                 or all(map(np.array_equal, tree._class_lists, self._class_lists))
             )
         )

@@ -232,7 +232,7 @@ def learn_columns(
     holds_floats = isinstance(X, np.ndarray) and X.dtype == np.float64
     if encoder is None and holds_floats:
         with np.errstate(all="ignore"):  # The sum of huge numbers may overflow.
-            means = counted.mean(axis=0)
+            means = np.einsum("ij->j", counted) / len(counted)  # `mean` is slow for few columns.
         if counted is X and np.isfinite(means).all():  # Then so is every entry.
             return Columns(None, means), X
         if not np.isnan(counted).any():

@@ -37,6 +37,11 @@ from engines import assert_same_forest, tour
 for case in tour():
     assert_same_forest(case)
 """
+COMPARE_TWO = """
+from engines import assert_same_forest, random_case
+for model in "RandomForest", "ExtraTrees":
+    assert_same_forest(random_case(0, model, "gini", n_rows=300))
+"""
 # Breaks one line at a time, and reloads the engine: importing everything else takes far longer.
 SABOTAGE = """
 import json, sys
@@ -79,20 +84,26 @@ OFF_BY_ONE = [
     ("search_ranks", "node, counts, gains)", "node, counts + 1, gains)"),
     ("search_ranks", "number, candidate) - 1", "number, candidate) - 2"),
     ("rank_bins", "ranks > work.ranks[i]", "ranks > work.ranks[i] + 1"),
-    ("sparse_features", "first_lanes(end - start)", "first_lanes(end - start - 1)"),
+    ("sparse_features", "first_lanes(end - last)", "first_lanes(end - last - 1)"),
+    ("sparse_features", "in range(start, last, LANES)", "in range(start + LANES, last, LANES)"),
+    ("search_ranks", "starts[3] + ranks[d]", "starts[3] + ranks[c]"),
+    ("duplicates", " and labels[row] == labels[other]", " or labels[row] == labels[other]"),
     ("duplicates", "count - 1)", "count)"),
     ("search_random", "range(n_used, splitter.n_terms)", "range(n_used - 1, splitter.n_terms)"),
-    ("partition", "some > threshold,", "some > threshold + 1,"),
+    ("partition", "distances < 0", "distances < 1"),
+    ("partition", "reduce_max(highest)", "reduce_min(highest)"),
     ("builder", "for _ in range(2)", "for _ in range(1)"),
     ("builder", "depth != splitter.max_depth", "depth != splitter.max_depth + 1"),
 ]
 
 
 def run_uncompiled(folder, *arguments):
-    environment = os.environ | {
-        "NUMBA_DISABLE_JIT": "1",
-        "PYTHONPATH": os.pathsep.join(map(str, [ROOT, ROOT / "tests" / "helpers"])),
-    }
+    return run_script(folder, {"NUMBA_DISABLE_JIT": "1"}, *arguments)
+
+
+def run_script(folder, settings, *arguments):
+    paths = os.pathsep.join(map(str, [ROOT, ROOT / "tests" / "helpers"]))
+    environment = os.environ | settings | {"PYTHONPATH": paths}
     command = [sys.executable, "-B", "-W", "ignore", *arguments]
     process = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert process.returncode == 0, process.stderr
@@ -114,3 +125,9 @@ def test_an_off_by_one_in_a_kernel_is_noticed(tmp_path):
     harmless = ("search_histogram", "2 * TIE * node.impurity", "3 * TIE * node.impurity")
     noticed = run_uncompiled(tmp_path, "-c", SABOTAGE, json.dumps([*OFF_BY_ONE, harmless]))
     assert json.loads(noticed) == [True] * len(OFF_BY_ONE) + [False]
+
+
+def test_a_processor_without_vector_instructions_grows_the_naive_trees(tmp_path):
+    "It copies rows one at a time, as any processor without AVX2 does."
+    limits = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    run_script(tmp_path, limits, "-c", COMPARE_TWO)

@@ -129,7 +129,6 @@ def test_merged_duplicates_grow_the_naive_tree(criterion, weights, seed):
 
 
 def test_rows_that_differ_only_in_a_late_feature_are_not_merged():
-    "Their ranks do not fit in one 64-bit key."
     X = np.random.default_rng(0).integers(0, 4, (10, 100)).repeat(20, axis=0).astype(float)
     X[:, 99] = np.arange(200) % 2
     groups = grow.prepare(X, np.zeros(200), 0, grow.TreeParameters()).groups.numbers

@@ -21,7 +21,8 @@ from walks import assert_kernels_agree, small_forests
 from rfcourse._core.routing import goes_left
 from rfcourse.fast.routing import goes_right
 
-WALKERS = ["routing", "predict", "predict_sparse", "permutation", "partial_dependence", "shap"]
+WALKERS = ["routing", "predict", "predict_batch", "predict_sparse", "permutation"]
+WALKERS += ["partial_dependence", "shap"]
 COMPARE = """
 import pickle
 from walks import assert_kernels_agree, small_forests
@@ -65,6 +66,8 @@ MISTAKES = [
     ("tree", "missing_go_to_left(left, right)", "missing_go_to_left(right, left)"),
     ("tree", "~winning_class(self.values)", "~winning_class(-self.values)"),
     ("predict", "rows.starts[first + i]", "rows.starts[first]"),
+    ("predict_batch", "> records.thresholds[place]", ">= records.thresholds[place]"),
+    ("predict_batch", "3 * larger(right, split)", "3 * larger(left, split)"),
     ("predict", "for label in range(tree.n_classes)", "for label in range(1, tree.n_classes)"),
     ("predict", "np.isnan(X.min(initial=0))", "False"),
     ("predict", "deviation / counts[row]", "deviation / (counts[row] + 1)"),
@@ -116,6 +119,6 @@ def test_every_line_is_reached(tmp_path):
 def test_a_mistake_in_a_kernel_is_noticed(tmp_path):
     leave_out = shutil.ignore_patterns("__pycache__", "data", "course")
     shutil.copytree(ROOT / "rfcourse", tmp_path / "rfcourse", ignore=leave_out)
-    harmless = ("predict", "_GROUP = 128", "_GROUP = 4")
+    harmless = ("predict", "_GROUP = 512", "_GROUP = 4")
     noticed = run_uncompiled(tmp_path, "-c", MUTATE, json.dumps([*MISTAKES, harmless]), *WALKERS)
     assert json.loads(noticed) == [True] * len(MISTAKES) + [False]

@@ -164,6 +164,7 @@ def _tour_cases():
     )
     yield case("ExtraTreesRegressor", 20)
     yield case("ExtraTreesClassifier", 20)
+    yield case("ExtraTreesRegressor", 20, min_samples_leaf=3, max_features=6)
     yield case("ExtraTreesRegressor", 10, criterion="std")
     yield case("ObliqueForestRegressor", 150, max_features=1, n_combined=10, max_depth=1)
     arguments = {"n_estimators": 1, "bootstrap": False, "max_depth": 1, "random_state": 0}
@@ -176,6 +177,10 @@ def _tour_cases():
     yield Case("RandomForestRegressor", arguments | {"max_depth": None}, copies, close)
     few = arguments | {"bootstrap": True, "max_samples": 20}  # Some groups are not drawn.
     yield Case("RandomForestClassifier", few, copies, np.r_[3, 4, 5, np.arange(39) % 3])
+    # Different rows whose hashes share a slot. With five features, too many differ for merging.
+    for n_features in 3, 5:
+        digits = np.random.default_rng(0).integers(0, 3, (60, n_features)) * 1.0
+        yield Case("RandomForestRegressor", arguments | {"max_depth": None}, digits, y[:60])
     # Enough bins for two batches, and many classes.
     wide = random.random((40, 16))
     yield Case("RandomForestClassifier", arguments | {"max_features": 16}, wide, np.arange(40) % 20)
