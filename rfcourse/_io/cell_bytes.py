@@ -43,6 +43,10 @@ class CellBytes:
         "The last byte of each cell, or 0 for an empty one."
         return self._buffer.take(self.stops - 1, mode="clip") * (self.starts < self.stops)
 
+    def rows_with(self, places: NDArray[np.integer]) -> NDArray[np.int64]:
+        "The position of the cell that holds each of these places in `data`."
+        return self.stops.searchsorted(self.starts[0] + places.astype(self.stops.dtype), "right")
+
     def are_digits(self) -> bool:
         "Whether each cell has digits, and nothing else."
         return self.data.tobytes().isdigit() and bool((self.starts < self.stops).all())
@@ -50,5 +54,9 @@ class CellBytes:
 
 def rows_ending_in(cells: pa.ChunkedArray, characters: bytes) -> NDArray[np.int64]:
     "The positions of the cells that end in one of these ASCII characters. An empty one ends in 0."
-    last = CellBytes(concatenated(cells)).last()
-    return np.flatnonzero(np.logical_or.reduce([last == each for each in characters]))
+    text = CellBytes(concatenated(cells))
+    everything = text.data.tobytes() + b"\0" * bool((text.starts == text.stops).any())
+    if not (found := [each for each in characters if each in everything]):
+        return np.arange(0)
+    last = text.last()
+    return np.flatnonzero(np.logical_or.reduce([last == each for each in found]))

@@ -38,7 +38,7 @@ from rfcourse.prep._dates import looks_like_dates
 from rfcourse.prep._errors import UnclearTable
 from rfcourse.prep._formats import ColumnFormat
 
-_ROWS_FOR_THREADS = 30_000  # On shorter columns, the threads mostly wait for Python's lock.
+_ROWS_FOR_THREADS = 5_000  # On shorter columns, the threads mostly wait for Python's lock.
 
 
 @dataclass(frozen=True)

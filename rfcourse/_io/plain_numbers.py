@@ -42,6 +42,10 @@ def _has_point_or_letter(data: NDArray[np.int8]) -> bool:
 def plain_numbers(cells: pa.Array | pa.ChunkedArray) -> PlainNumbers | None:
     "None unless each cell is a plain number, or one of a few words."
     text = CellBytes(digits := concatenated(cells))
+    if len(text.data) == len(digits) and text.are_digits():  # Such as 0 and 1, for no and yes.
+        return PlainNumbers(
+            np.ones(len(digits), bool), cells, (text.data - _ZERO).astype(np.int64), []
+        )
     start, first = text.starts, text.at(text.starts)
     if np.count_nonzero(is_negative := first == _MINUS):
         first = text.at(start := start + is_negative)

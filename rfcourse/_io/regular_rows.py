@@ -1,7 +1,12 @@
 "Lines that Arrow and the csv module would read alike. Arrow is ten times as fast."
 
+import codecs
 import csv
+import itertools
+import re
+from collections import deque
 from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -14,50 +19,62 @@ from rfcourse._io.cell_bytes import CellBytes, concatenated, rows_ending_in
 from rfcourse._io.grid import RULE, Cells, Row, normalise, nothing_to_read
 
 _MOST_COLUMNS = 20_000  # Arrow takes about 8 kB for each, before it finds that a line is wrong.
+_BATCH_BYTES, _MOST_BATCH_BYTES, _BYTES_A_COLUMN = 1_000_000, 10_000_000, 6_000
+_MOST_EXTRA_BYTES = 4_000_000  # for a batch to reach the end of a cell of several lines
+_MOST_THREADS = 8  # One thread decodes the text, and cannot keep more busy.
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
 
 
-def _line_is_continued(lines: bytes, sep: str) -> NDArray[np.bool_] | None:
-    """Whether each line ends inside a cell.
+def _proper_quotes(lines: bytes, sep: str) -> NDArray[np.int64] | None:
+    """Where the quotation marks are, if every odd one opens a cell and every even one ends a cell.
 
-    None unless quotation marks only enclose whole cells, or are doubled inside those.
+    A doubled mark counts as both. These are the only uses of the marks on which parsers agree.
     """
-    data = np.frombuffer(lines, np.uint8)
-    is_newline = data == _NEWLINE
     if _QUOTE not in lines:
-        return np.zeros(np.count_nonzero(is_newline), bool)
+        return np.arange(0)
+    data = np.frombuffer(lines, np.uint8)
     quotes = np.flatnonzero(data == _QUOTE)
     # Before the first byte, NumPy finds the last, which ends a line too.
     outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
-    if (
-        len(quotes) % 2
-        or ((outside != ord(sep)) & (outside != _NEWLINE) & (outside != _QUOTE)).any()
-    ):
-        return None
-    # Quoted cells seldom hold a line break, and then the ends of the lines need not be located.
-    if not np.logical_or.reduceat(is_newline, quotes)[::2].any():
-        return np.zeros(np.count_nonzero(is_newline), bool)
-    return quotes.searchsorted(np.flatnonzero(is_newline)) % 2 == 1
+    is_misplaced = (outside != ord(sep)) & (outside != _NEWLINE) & (outside != _QUOTE)
+    return None if len(quotes) % 2 or is_misplaced.any() else quotes
 
 
-def _cleaned(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _last_lines(lines: bytes, quotes: NDArray[np.int64], n_rows: int) -> NDArray[np.int64]:
+    "The line on which each row ends, counted from 1. Only a quoted cell can hold a line break."
+    if len(quotes):
+        is_newline = np.frombuffer(lines, np.uint8) == _NEWLINE
+        if np.count_nonzero(is_newline) > n_rows:
+            return 1 + np.flatnonzero(quotes.searchsorted(np.flatnonzero(is_newline)) % 2 == 0)
+    return np.arange(1, n_rows + 1)
+
+
+def _may_need_normalising(data: NDArray[np.int8]) -> NDArray[np.int64]:
+    "Where the characters outside ASCII start, except the Latin letters from U+00C0 to U+02FF."
+    places = np.flatnonzero(data.view(np.uint8) >= 0xC2)
+    first_bytes = data.view(np.uint8)[places]
+    return places[(first_bytes == 0xC2) | (first_bytes >= 0xCC)]
+
+
+def _cleaned(column: pa.ChunkedArray) -> pa.Array:
     "The cells normalised and stripped. Most columns show at a glance that they need neither."
-    lowest = min(CellBytes(part).data.min(initial=_SPACE + 1) for part in column.chunks)
-    if lowest > _SPACE:
-        return column
     text = CellBytes(cells := concatenated(column))
-    ends = np.minimum(text.at(text.starts), text.last())
-    is_suspect = (ends > 0) & (ends <= _SPACE)
+    if (lowest := text.data.min(initial=_SPACE + 1)) > _SPACE:
+        return cells
+    # Less one and unsigned, so that the 0 of an empty cell is not below a space.
+    ends = np.minimum(text.at(text.starts).view(np.uint8) - 1, text.last().view(np.uint8) - 1)
+    is_suspect = ends < _SPACE
     if lowest < 0:
-        is_suspect |= ~pc.string_is_ascii(cells).to_numpy(zero_copy_only=False)
+        is_suspect[text.rows_with(_may_need_normalising(text.data))] = True
     if not is_suspect.any():
-        return column
+        return cells
     suspects = cells.filter(is_suspect).dictionary_encode()
     clean = [normalise(cell).strip() for cell in suspects.dictionary.to_pylist()]
     if (replacements := pa.array(clean, cells.type)) == suspects.dictionary:
-        return column
-    cells = pc.replace_with_mask(cells, is_suspect, replacements.take(suspects.indices))
-    return pa.chunked_array([cells])
+        return cells
+    places = np.arange(len(cells))
+    places[is_suspect] = len(cells) + suspects.indices.to_numpy()
+    return pa.concat_arrays([cells, replacements]).take(places)
 
 
 def _blank_rows(columns: list[pa.ChunkedArray]) -> NDArray[np.int64]:
@@ -89,31 +106,66 @@ def _widest_row(lines: bytes, sep: str) -> int:
     return int(np.diff(np.flatnonzero(cell_ends == _NEWLINE), prepend=-1).max())
 
 
-def _parse(lines: bytes, sep: str, width: int, has_line_breaks: bool) -> pa.Table | None:
+def _parse(lines: bytes, sep: str, width: int) -> pa.Table | None:
     "The lines as a table of text, if every row has this width."
     # Before version 20, Arrow can write past its memory when a row has too many cells (GH-45497).
     if pa.cpp_version_info.major < 20 and _widest_row(lines, sep) > width:
         return None
     names = [str(place) for place in range(width)]
-    # Each of Arrow's threads takes this much at a time, and pays for each column of it.
-    size = max(2**20, 4000 * width)
     try:
-        table = pyarrow.csv.read_csv(
+        return pyarrow.csv.read_csv(
             pa.py_buffer(lines),
-            pyarrow.csv.ReadOptions(
-                use_threads=len(lines) > size, block_size=size, column_names=names
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=sep, ignore_empty_lines=False, newlines_in_values=has_line_breaks
-            ),
+            # Arrow never has to find where a row starts, since all the lines are one block.
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(lines), column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=sep, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
     except pa.ArrowInvalid:
         return None
-    is_refused = (has_line_breaks or _has_long_line(lines)) and _has_overlong_cell(table)
-    return None if is_refused else table
+
+
+def unpadded(text: str, sep: str) -> str:
+    "Spaces that line the columns up would otherwise count as text after a closing quote."
+    if sep == " " or '"' not in text or '" ' not in text:
+        return text
+    return re.sub(rf'"(?<!"") +(?={re.escape(sep)}|\n|\Z)', '"', text)
+
+
+def _read_batch(lines: bytes, sep: str, width: int) -> tuple[pa.Table, NDArray[np.int64]] | None:
+    "The cleaned cells of these lines and the line on which each row ends, if all are regular."
+    # Arrow would drop a byte order mark, and it counts a block's bytes in 32 bits.
+    if lines.startswith(codecs.BOM_UTF8) or len(lines) >= 2**30:
+        return None
+    if not lines.endswith(b"\n"):
+        lines += b"\n"
+    if (quotes := _proper_quotes(lines, sep)) is None:
+        quotes = _proper_quotes(lines := unpadded(lines.decode(), sep).encode(), sep)
+    if quotes is None or (table := _parse(lines, sep, width)) is None:
+        return None
+    last_lines = _last_lines(lines, quotes, len(table))
+    if (last_lines[-1] > len(table) or _has_long_line(lines)) and _has_overlong_cell(table):
+        return None
+    # In signed bytes, this counts spaces, control characters and all that is outside ASCII.
+    if np.count_nonzero(np.frombuffer(lines, np.int8) <= _SPACE) > len(table):
+        table = pa.table(list(map(_cleaned, table.columns)), table.column_names)
+    return table, last_lines
+
+
+def _batches(blocks: Iterator[str], size: int) -> Iterator[bytes]:
+    "The blocks joined to about this size, or more if one stops inside a cell of several lines."
+    batch, n_bytes, n_quotes = [], 0, 0
+    for block in map(str.encode, blocks):
+        batch.append(block)
+        n_bytes += len(block)
+        if _QUOTE in block:
+            n_quotes += int(np.count_nonzero(np.frombuffer(block, np.uint8) == _QUOTE))
+        if n_bytes >= size + _MOST_EXTRA_BYTES * (n_quotes % 2):
+            yield b"".join(batch)
+            batch, n_bytes, n_quotes = [], 0, 0
+    if n_bytes:
+        yield b"".join(batch)
 
 
 class RegularRows:
@@ -122,34 +174,38 @@ class RegularRows:
     def __init__(self, first_line: str, sep: str, skip_lines: Collection[int]) -> None:
         self._sep, self._skip_lines = sep, skip_lines
         self._tables: list[pa.Table] = []
-        self._lines = [np.arange(0)]  # For each table, the lines on which its rows start.
-        self.n_lines = self.width = 0
+        self._lines = [np.arange(0)]  # The lines on which the rows start, in pieces.
+        self.n_lines = self._width = 0
         if sep in ",;\t|" and first_line.count(sep) < _MOST_COLUMNS:
             with suppress(csv.Error):
-                self.width = len(next(csv.reader([first_line], delimiter=sep)))
+                self._width = len(next(csv.reader([first_line], delimiter=sep)))
 
-    def add(self, texts: list[str]) -> bool:
-        "Take these blocks of lines if all of them are regular, and say whether they were."
-        # Arrow would drop a byte order mark.
-        if not self.width or texts[0].startswith("\ufeff"):
-            return False
-        blocks = [(text if text.endswith("\n") else f"{text}\n").encode() for text in texts]
-        found = [_line_is_continued(block, self._sep) for block in blocks]
-        if len(parts := [each for each in found if each is not None]) < len(blocks):
-            return False
-        is_continued = np.concatenate(parts)
-        table = _parse(b"".join(blocks), self._sep, self.width, bool(is_continued.any()))
-        if table is None:
-            return False
+    def add(self, blocks: Iterator[str]) -> list[str]:
+        "Read blocks of lines while they are regular. Returns any that it took but did not read."
+        if not self._width:
+            return list(itertools.islice(blocks, 1))
+        # Arrow pays for each column of each batch, so a wide table gets longer ones.
+        size = min(max(_BATCH_BYTES, _BYTES_A_COLUMN * self._width), _MOST_BATCH_BYTES)
+        batches, n_threads = _batches(blocks, size), min(pa.cpu_count(), _MOST_THREADS)
+        started: deque[tuple[bytes, Future]] = deque()
+        with ThreadPoolExecutor(n_threads) as pool:
+            while True:
+                for lines in itertools.islice(batches, n_threads + 1 - len(started)):
+                    started.append((lines, pool.submit(_read_batch, lines, self._sep, self._width)))
+                if not started or (found := started[0][1].result()) is None:
+                    return [lines.decode() for lines, _ in started]
+                started.popleft()
+                self._append(*found)
+
+    def _append(self, table: pa.Table, last_lines: NDArray[np.int64]) -> None:
         self._tables.append(table)
-        self._lines.append(self.n_lines + 1 + np.flatnonzero(~np.roll(is_continued, 1)))
-        self.n_lines += len(is_continued)
-        return True
+        self._lines += [np.array([self.n_lines + 1]), last_lines[:-1] + (self.n_lines + 1)]
+        self.n_lines += int(last_lines[-1])
 
     def rows(self) -> Iterator[Row]:
         "The rows so far, one at a time."
         blocks = (
-            zip(*(_cleaned(column).to_pylist() for column in table.columns), strict=True)
+            zip(*(column.to_pylist() for column in table.columns), strict=True)
             for table in self._tables
         )
         rows = (list(row) for block in blocks for row in block)
@@ -157,10 +213,10 @@ class RegularRows:
 
     def cells(self) -> Cells:
         "As `collect_rows` gives them for the `filled_rows`."
-        columns = list(map(_cleaned, pa.concat_tables(self._tables).columns))
+        columns = pa.concat_tables(self._tables).columns
         lines = np.concatenate(self._lines)
         skipped = np.flatnonzero(np.isin(lines, list(self._skip_lines)))
-        cells = Cells(columns, lines, np.broadcast_to(self.width, len(lines)))
+        cells = Cells(columns, lines, np.broadcast_to(self._width, len(lines)))
         cells = cells.without([*_blank_rows(columns), *skipped])
         if not len(cells):
             raise nothing_to_read(self._skip_lines)

@@ -13,12 +13,11 @@ from pathlib import Path
 from rfcourse._io.columns import TextColumn
 from rfcourse._io.dialect import HEAD, has_row_names, quotes_all_text, separator
 from rfcourse._io.grid import Cells, Grid, Row, collect_rows, filled_rows, normalise, overlong
-from rfcourse._io.regular_rows import RegularRows
+from rfcourse._io.regular_rows import RegularRows, unpadded
 from rfcourse.prep._errors import UnclearTable
 
 # A chunk ends at this many rows, or at about this many bytes of Python strings.
 CHUNK_ROWS, _CHUNK_BYTES, _BYTES_PER_CELL = 50_000, 40_000_000, 60
-_BLOCKS_A_BATCH = 16
 _OTHER_ENCODINGS = [
     ("encoding", "cp1252", "for a CSV file from Excel on Windows"),
     ("encoding", "utf-16", "for its Unicode Text"),
@@ -43,13 +42,6 @@ def _blocks(file: io.BufferedReader, encoding: str) -> Iterator[str]:
 
 def _with_newlines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _unpadded(text: str, sep: str) -> str:
-    "Spaces that line the columns up would otherwise count as text after a closing quote."
-    if sep == " " or '"' not in text or '" ' not in text:
-        return text
-    return re.sub(rf'"(?<!"") +(?={re.escape(sep)}|\n|\Z)', '"', text)
 
 
 def _numbered_rows(lines: Iterable[str], sep: str, first: int = 1) -> Iterator[Row]:
@@ -115,11 +107,11 @@ class TextFile:
         self._sep = "\t" if sep == r"\t" else sep or separator(text, tabs_likely)
         if len(self._sep) != 1:
             raise UnclearTable(f"The separator should be one character, and {self._sep!r} is not.")
-        text = _unpadded(text, self._sep)
+        text = unpadded(text, self._sep)
         self._na_is_missing = quotes_all_text(text)
         if self._na_is_missing and has_row_names(text, self._sep):
             head = f'""{self._sep}{head}'
-        self._first_line = _unpadded(_with_newlines(head).partition("\n")[0], self._sep)
+        self._first_line = unpadded(_with_newlines(head).partition("\n")[0], self._sep)
         self._blocks, self._skip_lines = itertools.chain([head], blocks), skip_lines
 
     def _text(self, block: str) -> str:
@@ -130,7 +122,7 @@ class TextFile:
     def _lines(self, blocks: Iterable[str], number: int) -> Iterator[str]:
         "The cleaned lines. One with millions of cells is refused before they are all made."
         for block in blocks:
-            for line in io.StringIO(_unpadded(self._text(block), self._sep)):
+            for line in io.StringIO(unpadded(self._text(block), self._sep)):
                 number += 1
                 if len(line) > 1_000_000 and number in self._skip_lines:
                     line = "\n"
@@ -141,30 +133,14 @@ class TextFile:
     def _rows(self, blocks: Iterable[str]) -> Iterator[Row]:
         return filled_rows(_numbered_rows(self._lines(blocks, 0), self._sep), self._skip_lines)
 
-    def _to_end_of_cell(self, text: str) -> str:
-        "The text, with a few more blocks if it stops inside a cell of several lines."
-        for _ in range(_BLOCKS_A_BATCH):
-            if text.count('"') % 2 == 0:
-                break
-            text += self._text(next(self._blocks, ""))
-        return text
-
     def _cells(self) -> Cells:
         "Arrow reads until a line is irregular, and the csv module reads from that batch on."
         regular = RegularRows(self._first_line, self._sep, self._skip_lines)
-        # Arrow pays for each column of each batch, so a wide table gets longer ones.
-        n_blocks = _BLOCKS_A_BATCH * min(1 + regular.width // 500, 10)
-        while batch := [self._text(block) for block in itertools.islice(self._blocks, n_blocks)]:
-            if regular.add(batch):
-                continue
-            batch = [self._to_end_of_cell("".join(batch))]
-            if not regular.add([_unpadded(batch[0], self._sep)]):
-                lines = self._lines(itertools.chain(batch, self._blocks), regular.n_lines)
-                rows = _numbered_rows(lines, self._sep, regular.n_lines + 1)
-                return collect_rows(
-                    filled_rows(itertools.chain(regular.rows(), rows), self._skip_lines)
-                )
-        return regular.cells()
+        if not (left := regular.add(map(self._text, self._blocks))) and regular.n_lines:
+            return regular.cells()
+        lines = self._lines(itertools.chain(left, self._blocks), regular.n_lines)
+        rows = _numbered_rows(lines, self._sep, regular.n_lines + 1)
+        return collect_rows(filled_rows(itertools.chain(regular.rows(), rows), self._skip_lines))
 
     def grid(self) -> Grid:
         "All the rows."

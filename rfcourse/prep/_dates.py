@@ -149,7 +149,8 @@ def _from_iso(texts: list, name: Hashable, zone_known: bool) -> pd.DatetimeIndex
     dates = _in_one_zone(texts)
     if dates is not None and dates.tz is None:
         return dates
-    if bare := [text for text in texts if text and not re.search(r":.*[Z+-]", text)]:
+    zone = re.compile(":.*[Z+-]")
+    if bare := [text for text in texts if text and not zone.search(text)]:
         raise UnclearTable(
             f"Column {name!r} gives a time zone for some dates and none for {bare[0]!r}. "
             "Give one for all or for none."
@@ -166,6 +167,9 @@ def _from_iso(texts: list, name: Hashable, zone_known: bool) -> pd.DatetimeIndex
     return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
 
 # %% ../../nbs/library/prep/dates.ipynb #ece054af
+_TWO_DIGITS = re.compile(r"\d\d")
+
+
 def _is_missing(cell: object) -> bool:
     return isinstance(cell, str) and cell.strip().lower() in MISSING_WORDS
 
@@ -188,7 +192,11 @@ def _warn_about_century(cells: list, fields: list[dict[str, Any] | None], name: 
 def looks_like_dates(column: pd.Series) -> bool:
     "Whether most of a text column's distinct values are dates, in either day order."
     cells = [cell for cell in distinct(column)[1][:200] if not _is_missing(cell)]
-    shaped = [_fields(cell) for cell in cells if len(str(cell)) >= 6 and not _is_season(cell)]
+    # Every date has two digits side by side, which is far quicker to test than its whole shape.
+    likely = [cell for cell in cells if len(str(cell)) >= 6 and _TWO_DIGITS.search(str(cell))]
+    if 2 * len(likely) <= len(cells):
+        return False
+    shaped = [_fields(cell) for cell in likely if not _is_season(cell)]
     if 2 * sum(map(bool, shaped)) <= len(cells):
         return False
     readings = [[_iso(fields, order) for fields in shaped] for order in (True, False)]

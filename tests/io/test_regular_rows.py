@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from rfcourse import read_table
-from rfcourse._io import column_types, columns, text_file
+from rfcourse._io import column_types, columns, regular_rows, text_file
 from rfcourse._io.columns import TextColumn
 from rfcourse._io.regular_rows import RegularRows
 from rfcourse.prep import UnclearTable
@@ -22,6 +22,7 @@ KINDS = [
     ["north", "south east", "Zu\u0308rich", "Zürich", "a, b", 'say "x"', "１２"],
     ["2020-01-05", "2021-12-31"],
     ["True", "false"],
+    ["0", "1", "9"],
     ["two\nlines", "one", 'a "b"\n\nc, d'],
     ["1.", "2.e3", "0e5", "1e20", "-0.0"],
 ]
@@ -81,7 +82,7 @@ def test_random_files_are_read_as_by_the_general_route(seed, tmp_path, monkeypat
     rng, path, n_read = np.random.default_rng(seed), tmp_path / "table.csv", 0
     if seed % 2:  # Then a file has several batches, of which a later one may be irregular.
         monkeypatch.setattr(text_file, "HEAD", 60)
-        monkeypatch.setattr(text_file, "_BLOCKS_A_BATCH", 1)
+        monkeypatch.setattr(regular_rows, "_MOST_BATCH_BYTES", 1)
     if seed > 1:  # Then its columns count as long.
         monkeypatch.setattr(columns, "_SAMPLE", 3)
         monkeypatch.setattr(column_types, "_ROWS_FOR_THREADS", 3)
@@ -92,13 +93,23 @@ def test_random_files_are_read_as_by_the_general_route(seed, tmp_path, monkeypat
         ]
         table, said = outcome(path, **options)
         with monkeypatch.context() as general:
-            general.setattr(RegularRows, "add", lambda self, texts: False)
+            general.setattr(RegularRows, "add", lambda self, blocks: [])
             general.setattr(TextColumn, "plain", lambda self, missing: None)
             expected, expected_said = outcome(path, **options)
         assert said == expected_said, text
         pd.testing.assert_frame_equal(table, expected, check_exact=True, obj=text)
         n_read += not table.empty
     assert n_read > 40
+
+
+def test_arrow_cleans_every_character_as_the_general_route_does(read, monkeypatch):
+    characters = [chr(n) for n in [*range(1, 0x3100), *range(0xFF00, 0xFF70)]]
+    text = "n,cell\n" + "".join(f'1,"{c}e{c}"\n' for c in characters if c not in '"\r')
+    with monkeypatch.context() as only_arrow:
+        only_arrow.delattr(text_file, "collect_rows")
+        table = read(text)
+    monkeypatch.setattr(RegularRows, "add", lambda self, blocks: [])
+    pd.testing.assert_frame_equal(table, read(text))
 
 
 def test_a_file_that_pandas_wrote_takes_both_short_routes(tmp_path, monkeypatch):
