@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .compiling import kernel, step
-from .predict_batch import Records, new_records, walk_records, write_records
+from .predict_batch import KeyedRows, walk_records, write_keys, write_records
 from .predict_sparse import sparse_leaves
 from .routing import child, feature_of, oblique_value
 from .simd import Buffer, as_pointers, at_address, prefetch, slice_from
@@ -26,6 +26,7 @@ _GROUP = 512  # rows that go down a tree together
 _LIST = _GROUP + 8  # The scratch lists have a little room to spare.
 _SPLITS_A_ROW = 6  # A tree with more is not worth copying to records.
 _CACHED_NUMBERS, _SMALL_TREE = 32_000, 4_000  # 256 kB of rows, and 80 kB of splits
+_MOST_KEYS, _FEWEST_KEYED_ROWS = 2**21, 1024  # in one batch
 _WIDE = 64  # features; one walk reads most of the cache lines of a row no wider
 _SPLITS_A_WALK = 16  # roughly
 _WALKS_A_THREAD = 10_000  # Fewer take less time than starting the thread.
@@ -172,50 +173,77 @@ def _read_rows(rows: _Rows, start: int, stop: int) -> None:
     rows.scratch[4 * _LIST] = n_positive  # The compiler would drop a loop that had no result.
 
 # %% ../../nbs/library/fast/predict.ipynb #9705685d
+class _Copies(NamedTuple):
+    "Memory for the keys of a batch of rows, and for the records of one tree."
+
+    keys: Buffer
+    records: Buffer
+    n_rows: int
+    max_splits: int
+
+
+_NO_COPIES = _Copies(np.empty(0, np.int32), np.empty(0, np.int32), 0, 0)
+
+
+def _new_copies(forest: _Forest, first: int, last: int, rows: _Rows) -> _Copies:
+    "Memory for the copies, if they serve these rows and trees and are worth making."
+    n_rows, n_features = len(rows.starts), rows.n_features
+    if n_rows < 16 or rows.may_be_nan or forest.n_terms or n_features > _WIDE * (last - first):
+        return _NO_COPIES
+    n_rows, largest = min(n_rows, _MOST_KEYS // n_features), int(forest.n_splits[first:last].max())
+    if largest < _SMALL_TREE:  # A key is half the size of a number.
+        n_rows = min(n_rows, max(2 * _CACHED_NUMBERS // n_features, _FEWEST_KEYED_ROWS))
+    if forest.n_splits[first] > (max_splits := min(largest, _SPLITS_A_ROW * n_rows)):
+        return _NO_COPIES
+    keys, records = np.empty(n_rows * n_features, np.int32), np.empty(4 * max_splits, np.int32)
+    return _Copies(keys, records, n_rows, max_splits)
+
+
+@step
+def _keyed(rows: _Rows, copies: _Copies, batch_start: int, start: int) -> KeyedRows:
+    keys = slice_from(copies.keys, (start - batch_start) * rows.n_features)
+    return KeyedRows(rows.X, slice_from(rows.starts, start), keys, rows.n_features)
+
+# %% ../../nbs/library/fast/predict.ipynb #06b5d684
 @kernel
 def _walk_trees(
-    trees: _Forest, first: int, last: int, given: _Rows, space: Records, totals: NDArray
+    trees: _Forest, first: int, last: int, given: _Rows, space: _Copies, totals: NDArray
 ) -> None:
     forest, rows, n_rows = as_pointers(trees), as_pointers(given), len(given.starts)
-    records = as_pointers(space)
-    is_small = forest.n_splits[first] < _SMALL_TREE
-    batch = max(32, _CACHED_NUMBERS // rows.n_features) if is_small else n_rows + 1
+    copies, is_small = as_pointers(space), forest.n_splits[first] < _SMALL_TREE
+    batch = copies.n_rows or (
+        max(32, _CACHED_NUMBERS // rows.n_features) if is_small else n_rows + 1
+    )
     for batch_start in range(0, n_rows, batch):
         batch_stop = min(batch_start + batch, n_rows)
-        if is_small and _WIDE < rows.n_features <= _WIDE * (last - first):
+        if copies.n_rows:
+            write_keys(_keyed(rows, copies, batch_start, batch_start), batch_stop - batch_start)
+        elif is_small and _WIDE < rows.n_features <= _WIDE * (last - first):
             _read_rows(rows, batch_start, batch_stop)
         for number in range(first, last):
             tree = _tree_at(forest, number)
-            most = min(records.max_splits, _SPLITS_A_ROW * (batch_stop - batch_start))
+            most = min(copies.max_splits, _SPLITS_A_ROW * (batch_stop - batch_start))
             if is_copied := 0 < tree.n_splits <= most:
-                write_records(tree, records)
+                write_records(tree, copies.records)
             elif _SPLITS_A_WALK * (batch_stop - batch_start) > tree.n_splits:
                 _fetch_tree(tree)
             for start in range(batch_start, batch_stop, _GROUP):
                 n = min(_GROUP, batch_stop - start)
-                if not is_small or number == first:  # Otherwise they are still in the cache.
-                    _fetch_rows(rows, start, n)
                 if is_copied:
-                    starts = slice_from(rows.starts, start)
-                    walk_records(tree, records, rows.X, starts, rows.scratch, _ends(rows), n)
+                    keyed = _keyed(rows, copies, batch_start, start)
+                    walk_records(tree, copies.records, keyed, rows.scratch, _ends(rows), n)
                 else:
+                    _fetch_rows(rows, start, n)
                     _descend(tree, rows, start, n)
                 for member in range(n):
                     add_leaf(tree, ~_ends(rows)[member], totals, np.uint64(start + member))
 
 
-_NO_RECORDS = new_records(0)
-
-
 def _add_trees(forest: _Forest, first: int, last: int, rows: _Rows, totals: NDArray) -> None:
     "Add these trees' predictions to `totals`, which is rows by outputs."
-    records = _NO_RECORDS
-    if len(totals) >= 16 and not rows.may_be_nan and not forest.n_terms:
-        largest = int(forest.n_splits[first:last].max())
-        records = new_records(min(largest, _SPLITS_A_ROW * len(totals)))
-    _walk_trees(forest, first, last, rows, records, totals)
+    _walk_trees(forest, first, last, rows, _new_copies(forest, first, last, rows), totals)
 
-
+# %% ../../nbs/library/fast/predict.ipynb #d680e571
 @kernel
 def _add_leaves(given: FlatTree, leaves: NDArray, totals: NDArray) -> None:
     tree = as_pointers(given)

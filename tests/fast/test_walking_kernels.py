@@ -18,6 +18,7 @@ from lessons import ROOT
 from numba import njit
 from walks import assert_kernels_agree, small_forests
 
+from rfcourse import RandomForestRegressor
 from rfcourse._core.routing import goes_left
 from rfcourse.fast.routing import goes_right
 
@@ -30,6 +31,7 @@ from rfcourse.fast import predict, shap, tree
 
 assert_kernels_agree(small_forests())
 shap._BLOCK, shap._POINTS, predict._WALKS_A_THREAD = 4, 1, 1
+predict._SPLITS_A_ROW = 0
 assert_kernels_agree(small_forests())
 forest, rows = next(small_forests())
 packed = predict.PackedForest([tree.PackedTree.from_arrays(forest[0].tree_, [0, 0, 0])])
@@ -66,8 +68,9 @@ MISTAKES = [
     ("tree", "missing_go_to_left(left, right)", "missing_go_to_left(right, left)"),
     ("tree", "~winning_class(self.values)", "~winning_class(-self.values)"),
     ("predict", "rows.starts[first + i]", "rows.starts[first]"),
-    ("predict_batch", "> records.thresholds[place]", ">= records.thresholds[place]"),
-    ("predict_batch", "3 * larger(right, split)", "3 * larger(left, split)"),
+    ("predict_batch", "> tree.thresholds[split]", ">= tree.thresholds[split]"),
+    ("predict_batch", "if key == record[_KEY]", "if key > record[_KEY]"),
+    ("predict_batch", "4 * larger(right, split)", "4 * larger(left, split)"),
     ("predict", "for label in range(tree.n_classes)", "for label in range(1, tree.n_classes)"),
     ("predict", "np.isnan(X.min(initial=0))", "False"),
     ("predict", "deviation / counts[row]", "deviation / (counts[row] + 1)"),
@@ -99,6 +102,21 @@ def test_the_compiled_rule_is_the_rule_in_numpy():
     values = [-np.inf, -1.0, -0.0, 0.0, 5e-324, 1.0, np.nextafter(1, 2), np.inf, np.nan]
     for case in product(values, [-1.0, 0.0, 1.0], [False, True]):
         assert compiled(*case) != goes_left(*case), case
+
+
+@pytest.mark.parametrize("centre", [0.0, 1.0, -1.0, 1.7e9, -3e-310, 2.0**52])
+@pytest.mark.parametrize("n_steps", [1, 2**31, 2**32])
+def test_a_batch_tells_apart_values_that_differ_in_their_last_bits(centre, n_steps):
+    rng, unit = np.random.default_rng(0), abs(np.spacing(centre)) * n_steps
+    X = centre + unit * rng.integers(-20, 20, (300, 2))
+    forest = RandomForestRegressor(3, random_state=0).fit(X[:100], rng.random(100))
+    thresholds = forest[0].tree_.threshold[forest[0].tree_.children_left > 0]
+    near = np.r_[thresholds, np.nextafter(thresholds, np.inf), np.nextafter(thresholds, -np.inf)]
+    rows = np.r_[X, np.c_[near, near], [[0.0, -0.0], [-0.0, 0.0]]]
+    walked = [
+        [tree.value[tree.path(row)[-1]] for row in rows] for tree in (t.tree_ for t in forest)
+    ]
+    np.testing.assert_allclose(forest.predict(rows), np.mean(walked, axis=0).ravel(), rtol=1e-12)
 
 
 def test_the_compiled_kernels_agree_with_plain_walks():

@@ -20,6 +20,8 @@ def small_forests():
     yield naive.RandomForestClassifier(max_depth=3, **two).fit(X, y.round() % 3), rows
     yield naive.RandomForestRegressor(**two).fit(X, np.ones(24)), rows  # no splits
     yield naive.ObliqueForestRegressor(max_depth=2, **two).fit(X * [0, 0, 1], y), rows
+    close = 1 + X * 2.0**-40  # A batch's keys cannot tell these apart.
+    yield naive.RandomForestRegressor(max_depth=2, **two).fit(close, y), 1 + rows * 2.0**-40
     wide = np.tile(X, 22)
     yield naive.ExtraTreesRegressor(max_depth=1, max_features=1, **two).fit(wide, y), wide[:2]
 
