@@ -98,7 +98,8 @@ def _check_words_among_numbers(column: TextColumn, numbers: pa.Array, words: pa.
     if may_have_units and matches(words, r"-?[\d.,]+ ?[\pL°²³/]{1,8}").all():
         message = f"Column {name!r} has units, as in {words[0].as_py()!r}, so it is read as text."
         return warnings.warn(f"{message} Remove them if it should be numbers.", stacklevel=2)
-    n_numbers = column.count(numbers) if len(numbers) else 0
+    may_be_most = len(numbers) and len(column.cells) > 2 * len(words)
+    n_numbers = column.count(numbers) if may_be_most else 0
     if n_numbers <= len(words):
         return
     n_words = column.count(words)

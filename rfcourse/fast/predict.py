@@ -22,10 +22,11 @@ from .simd import Buffer, as_pointers, at_address, prefetch, slice_from
 from .threads import in_threads, row_blocks
 from .tree import FlatTree, PackedTree
 
-_GROUP = 512  # rows that go down a tree together
-_LIST = _GROUP + 8  # The scratch lists have a little room to spare.
+_GROUP, _KEYED_GROUP = 128, 512  # rows that go down a tree together
+_LIST = _KEYED_GROUP + _GROUP  # Lists about 4 kB apart would slow each other's reads.
 _SPLITS_A_ROW = 6  # A tree with more is not worth copying to records.
 _CACHED_NUMBERS, _SMALL_TREE = 32_000, 4_000  # 256 kB of rows, and 80 kB of splits
+_FEATURES_A_TREE = 16  # A wider row takes longer to copy to keys than its walks save.
 _MOST_KEYS, _FEWEST_KEYED_ROWS = 2**21, 1024  # in one batch
 _WIDE = 64  # features; one walk reads most of the cache lines of a row no wider
 _SPLITS_A_WALK = 16  # roughly
@@ -114,12 +115,19 @@ def _ends(rows: _Rows) -> Buffer:
 
 
 @step
-def _descend(tree: FlatTree, rows: _Rows, first: int, n: int) -> None:
-    "Take a group of `n` rows, from the `first` on, to their leaves."
+def _start_group(rows: _Rows, first: int, n: int) -> tuple:
+    "Four lists for `n` rows from the `first` on: their numbers, starts, nodes and leaves."
     members, starts = rows.scratch, slice_from(rows.scratch, _LIST)
     nodes, ends = slice_from(rows.scratch, 2 * _LIST), _ends(rows)
     for i in range(n):
         members[i], starts[i], nodes[i], ends[i] = i, rows.starts[first + i], 0, ~0
+    return members, starts, nodes, ends
+
+
+@step
+def _descend(tree: FlatTree, rows: _Rows, first: int, n: int) -> None:
+    "Take a group of `n` rows, from the `first` on, to their leaves."
+    members, starts, nodes, ends = _start_group(rows, first, n)
     while n and tree.n_splits:
         has_ended = (  # Each constant gives the compiler a loop of its own.
             _step_down(tree, rows.X, starts, nodes, n, True)
@@ -158,8 +166,8 @@ def _fetch_tree(tree: FlatTree) -> None:
 @step
 def _fetch_rows(rows: _Rows, first: int, n: int) -> None:
     if rows.n_features <= _WIDE:  # Most of such a row will be wanted, and in order it comes sooner.
-        for feature in range(0, rows.n_features, 8):
-            for i in range(first, first + n):
+        for i in range(first, first + n):
+            for feature in range(0, rows.n_features, 8):
                 prefetch(rows.X, rows.starts[i] + feature)
 
 
@@ -177,32 +185,53 @@ class _Copies(NamedTuple):
     "Memory for the keys of a batch of rows, and for the records of one tree."
 
     keys: Buffer
+    key_starts: Buffer
     records: Buffer
     n_rows: int
     max_splits: int
+    has_keys: bool = False  # whether they are already filled in
 
 
-_NO_COPIES = _Copies(np.empty(0, np.int32), np.empty(0, np.int32), 0, 0)
+_NO_COPIES = _Copies(np.empty(0, np.int32), np.arange(0), np.empty(0, np.int32), 0, 0)
 
 
-def _new_copies(forest: _Forest, first: int, last: int, rows: _Rows) -> _Copies:
-    "Memory for the copies, if they serve these rows and trees and are worth making."
-    n_rows, n_features = len(rows.starts), rows.n_features
-    if n_rows < 16 or rows.may_be_nan or forest.n_terms or n_features > _WIDE * (last - first):
+def _can_use_keys(forest: _Forest, n_trees: int, rows: _Rows) -> bool:
+    is_worthwhile = len(rows.starts) >= 16 and rows.n_features <= _FEATURES_A_TREE * n_trees
+    return is_worthwhile and not rows.may_be_nan and not forest.n_terms
+
+
+@kernel
+def _write_all_keys(rows: KeyedRows, n_features: int) -> None:
+    write_keys(as_pointers(rows), len(rows.starts), n_features)
+
+
+def _all_keys(rows: _Rows) -> NDArray:
+    "The keys of a whole table, for a caller that takes the trees one at a time."
+    keys = np.empty(len(rows.X), np.int32)
+    _write_all_keys(KeyedRows(rows.X, rows.starts, keys, rows.starts), rows.n_features)
+    return keys
+
+
+def _new_copies(n_splits: NDArray, rows: _Rows, all_keys: NDArray | None) -> _Copies:
+    "Memory for trees of these sizes, unless they have too many splits for the rows."
+    n_rows, n_features, largest = len(rows.starts), rows.n_features, int(n_splits.max())
+    if all_keys is None:
+        n_rows = min(n_rows, _MOST_KEYS // n_features)
+        if largest < _SMALL_TREE:  # A key is half the size of a number.
+            n_rows = min(n_rows, max(2 * _CACHED_NUMBERS // n_features, _FEWEST_KEYED_ROWS))
+    if n_splits[0] > (max_splits := min(largest, _SPLITS_A_ROW * n_rows)):
         return _NO_COPIES
-    n_rows, largest = min(n_rows, _MOST_KEYS // n_features), int(forest.n_splits[first:last].max())
-    if largest < _SMALL_TREE:  # A key is half the size of a number.
-        n_rows = min(n_rows, max(2 * _CACHED_NUMBERS // n_features, _FEWEST_KEYED_ROWS))
-    if forest.n_splits[first] > (max_splits := min(largest, _SPLITS_A_ROW * n_rows)):
-        return _NO_COPIES
-    keys, records = np.empty(n_rows * n_features, np.int32), np.empty(4 * max_splits, np.int32)
-    return _Copies(keys, records, n_rows, max_splits)
+    records = np.empty(4 * max_splits, np.int32)
+    if all_keys is not None:
+        return _Copies(all_keys, rows.starts, records, n_rows, max_splits, has_keys=True)
+    keys = np.empty(n_rows * n_features, np.int32)
+    return _Copies(keys, np.arange(0, len(keys), n_features), records, n_rows, max_splits)
 
 
 @step
 def _keyed(rows: _Rows, copies: _Copies, batch_start: int, start: int) -> KeyedRows:
-    keys = slice_from(copies.keys, (start - batch_start) * rows.n_features)
-    return KeyedRows(rows.X, slice_from(rows.starts, start), keys, rows.n_features)
+    key_starts = slice_from(copies.key_starts, start - batch_start)
+    return KeyedRows(rows.X, slice_from(rows.starts, start), copies.keys, key_starts)
 
 # %% ../../nbs/library/fast/predict.ipynb #06b5d684
 @kernel
@@ -216,8 +245,9 @@ def _walk_trees(
     )
     for batch_start in range(0, n_rows, batch):
         batch_stop = min(batch_start + batch, n_rows)
-        if copies.n_rows:
-            write_keys(_keyed(rows, copies, batch_start, batch_start), batch_stop - batch_start)
+        if copies.n_rows and not copies.has_keys:
+            keyed = _keyed(rows, copies, batch_start, batch_start)
+            write_keys(keyed, batch_stop - batch_start, rows.n_features)
         elif is_small and _WIDE < rows.n_features <= _WIDE * (last - first):
             _read_rows(rows, batch_start, batch_stop)
         for number in range(first, last):
@@ -227,8 +257,9 @@ def _walk_trees(
                 write_records(tree, copies.records)
             elif _SPLITS_A_WALK * (batch_stop - batch_start) > tree.n_splits:
                 _fetch_tree(tree)
-            for start in range(batch_start, batch_stop, _GROUP):
-                n = min(_GROUP, batch_stop - start)
+            size = _KEYED_GROUP if is_copied else _GROUP
+            for start in range(batch_start, batch_stop, size):
+                n = min(size, batch_stop - start)
                 if is_copied:
                     keyed = _keyed(rows, copies, batch_start, start)
                     walk_records(tree, copies.records, keyed, rows.scratch, _ends(rows), n)
@@ -239,9 +270,18 @@ def _walk_trees(
                     add_leaf(tree, ~_ends(rows)[member], totals, np.uint64(start + member))
 
 
-def _add_trees(forest: _Forest, first: int, last: int, rows: _Rows, totals: NDArray) -> None:
+def _add_trees(
+    forest: _Forest,
+    first: int,
+    last: int,
+    rows: _Rows,
+    totals: NDArray,
+    keys: NDArray | None = None,
+) -> None:
     "Add these trees' predictions to `totals`, which is rows by outputs."
-    _walk_trees(forest, first, last, rows, _new_copies(forest, first, last, rows), totals)
+    has_copies = keys is not None or _can_use_keys(forest, last - first, rows)
+    copies = _new_copies(forest.n_splits[first:last], rows, keys) if has_copies else _NO_COPIES
+    _walk_trees(forest, first, last, rows, copies, totals)
 
 # %% ../../nbs/library/fast/predict.ipynb #d680e571
 @kernel
@@ -320,6 +360,7 @@ class _Trees:
     def _tree_predictor(self, X: NDArray | sparse.csr_array, hard: bool) -> Callable:
         "A function from a tree's number and some row numbers to that tree's predictions."
         forest, dense = self._forest(hard), None if sparse.issparse(X) else _rows_of(X)
+        keys = _all_keys(dense) if dense and _can_use_keys(forest, len(self.trees), dense) else None
 
         def predict_tree(number: int, rows: NDArray) -> NDArray:
             predictions = np.zeros((len(rows), self.n_classes or 1))
@@ -327,7 +368,7 @@ class _Trees:
                 tree = self._by_voting[hard][1][number]
                 _add_leaves(tree, sparse_leaves(tree, X, rows), predictions)
             else:
-                _add_trees(forest, number, number + 1, _some(dense, rows), predictions)
+                _add_trees(forest, number, number + 1, _some(dense, rows), predictions, keys)
             return predictions
 
         return predict_tree

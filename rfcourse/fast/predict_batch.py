@@ -29,19 +29,16 @@ class KeyedRows(NamedTuple):
 
     X: Buffer
     starts: Buffer  # of each row, in `X`
-    keys: Buffer  # row after row
-    n_features: int
+    keys: Buffer
+    key_starts: Buffer
 
 
 @step
-def write_keys(rows: KeyedRows, n: int) -> None:
-    "Fill in the keys of `n` rows."
-    for i in range(n):
-        values, keys = (
-            slice_from(rows.X, rows.starts[i]),
-            slice_from(rows.keys, i * rows.n_features),
-        )
-        for feature in range(rows.n_features):
+def write_keys(rows: KeyedRows, n_rows: int, n_features: int) -> None:
+    "Fill in the keys."
+    for i in range(n_rows):
+        values, keys = slice_from(rows.X, rows.starts[i]), slice_from(rows.keys, rows.key_starts[i])
+        for feature in range(n_features):
             keys[feature] = _key(values[feature])
 
 # %% ../../nbs/library/fast/predict_batch.ipynb #e8f6769a
@@ -81,10 +78,10 @@ def _load_four(rows: KeyedRows, links: Buffer, members: Buffer) -> tuple:
     "The keys of four rows, and the places of the splits that they have reached."
     a, b, c, d = members[0], members[1], members[2], members[3]
     keys = (
-        slice_from(rows.keys, a * rows.n_features),
-        slice_from(rows.keys, b * rows.n_features),
-        slice_from(rows.keys, c * rows.n_features),
-        slice_from(rows.keys, d * rows.n_features),
+        slice_from(rows.keys, rows.key_starts[a]),
+        slice_from(rows.keys, rows.key_starts[b]),
+        slice_from(rows.keys, rows.key_starts[c]),
+        slice_from(rows.keys, rows.key_starts[d]),
     )
     return keys, (
         np.int32(4 * links[a]),
@@ -95,24 +92,24 @@ def _load_four(rows: KeyedRows, links: Buffer, members: Buffer) -> tuple:
 
 # %% ../../nbs/library/fast/predict_batch.ipynb #8914a0c1
 @step
-def _link(tree: FlatTree, records: Buffer, rows: KeyedRows, member: int, place: int) -> int:
-    record, split = slice_from(records, place), place >> 2
-    key = rows.keys[member * rows.n_features + record[_FEATURE]]
+def _link(walk: tuple, i: int, keys: Buffer, place: int) -> int:
+    "The link that the row in position `i` of the members follows from this place."
+    tree, records, rows, members = walk
+    record, split = slice_from(records, np.int64(np.uint32(place))), np.int64(np.uint32(place) >> 2)
+    key = keys[np.uint32(record[_FEATURE])]
     goes_right = key > record[_KEY]
     if key == record[_KEY]:
-        goes_right = rows.X[rows.starts[member] + record[_FEATURE]] > tree.thresholds[split]
+        goes_right = rows.X[rows.starts[members[i]] + record[_FEATURE]] > tree.thresholds[split]
     return int(np.int64(tree.links[3 * split + LEFT + goes_right]))
 
 
 @step
-def _four_links(
-    tree: FlatTree, records: Buffer, rows: KeyedRows, members: Buffer, places: tuple
-) -> tuple:
+def _four_links(walk: tuple, i: int, keys: tuple, places: tuple) -> tuple:
     return (
-        _link(tree, records, rows, members[0], places[0]),
-        _link(tree, records, rows, members[1], places[1]),
-        _link(tree, records, rows, members[2], places[2]),
-        _link(tree, records, rows, members[3], places[3]),
+        _link(walk, i, keys[0], places[0]),
+        _link(walk, i + 1, keys[1], places[1]),
+        _link(walk, i + 2, keys[2], places[2]),
+        _link(walk, i + 3, keys[3], places[3]),
     )
 
 
@@ -138,6 +135,7 @@ def walk_records(
     """
     for i in range(n):
         members[i], links[i] = i, 0
+    walk = tree, records, rows, members
     n_levels = int(np.log2(tree.n_splits)) + 1  # Few leaves lie above those of a balanced tree.
     while n:
         last, n_kept = members[n - 1], 0
@@ -148,8 +146,8 @@ def walk_records(
             for _ in range(n_levels):
                 first = _step_four(records, first_keys, first)
                 second = _step_four(records, second_keys, second)
-            first_links = _four_links(tree, records, rows, slice_from(members, i), first)
-            second_links = _four_links(tree, records, rows, slice_from(members, i + 4), second)
+            first_links = _four_links(walk, i, first_keys, first)
+            second_links = _four_links(walk, i + 4, second_keys, second)
             n_kept = _keep_four(members, links, i, first_links, n_kept)
             n_kept = _keep_four(members, links, i + 4, second_links, n_kept)
         n, n_levels = n_kept - (-n & 7) * (links[last] >= 0), _LEVELS

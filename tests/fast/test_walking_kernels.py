@@ -137,6 +137,6 @@ def test_every_line_is_reached(tmp_path):
 def test_a_mistake_in_a_kernel_is_noticed(tmp_path):
     leave_out = shutil.ignore_patterns("__pycache__", "data", "course")
     shutil.copytree(ROOT / "rfcourse", tmp_path / "rfcourse", ignore=leave_out)
-    harmless = ("predict", "_GROUP = 512", "_GROUP = 4")
+    harmless = ("predict", "_KEYED_GROUP = 128, 512", "_KEYED_GROUP = 4, 11")
     noticed = run_uncompiled(tmp_path, "-c", MUTATE, json.dumps([*MISTAKES, harmless]), *WALKERS)
     assert json.loads(noticed) == [True] * len(MISTAKES) + [False]

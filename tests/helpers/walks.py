@@ -21,7 +21,8 @@ def small_forests():
     yield naive.RandomForestRegressor(**two).fit(X, np.ones(24)), rows  # no splits
     yield naive.ObliqueForestRegressor(max_depth=2, **two).fit(X * [0, 0, 1], y), rows
     close = 1 + X * 2.0**-40  # A batch's keys cannot tell these apart.
-    yield naive.RandomForestRegressor(max_depth=2, **two).fit(close, y), 1 + rows * 2.0**-40
+    halves = np.tile(np.arange(0, 3.5, 0.5)[:, None], 3)
+    yield naive.RandomForestRegressor(max_depth=2, **two).fit(close, y), 1 + halves * 2.0**-40
     wide = np.tile(X, 22)
     yield naive.ExtraTreesRegressor(max_depth=1, max_features=1, **two).fit(wide, y), wide[:2]
 
@@ -33,6 +34,8 @@ def _check_predict(fast, forest, rows, trees):
     for some in np.isfinite(rows).all(axis=1), slice(None):  # Each takes its own walk.
         many = packed.predict_trees(np.repeat(rows[some], 4, axis=0))
         assert_allclose(many[:, ::4], expected[:, some], atol=1e-12)
+        means = packed.predict(np.repeat(rows[some], 4, axis=0))
+        assert_allclose(means[::4], expected[:, some].mean(axis=0), atol=1e-12)
     if packed.n_classes:
         assert_array_equal(packed.predict_trees(rows, hard=True), votes(expected))
     leaves = [[tree.tree_.path(row)[-1] for tree in forest] for row in rows]
