@@ -127,6 +127,7 @@ def _start_group(rows: _Rows, first: int, n: int) -> tuple:
 @step
 def _descend(tree: FlatTree, rows: _Rows, first: int, n: int) -> None:
     "Take a group of `n` rows, from the `first` on, to their leaves."
+    # The lists come from another step, since LLVM would not unroll one that calls `slice_from`.
     members, starts, nodes, ends = _start_group(rows, first, n)
     while n and tree.n_splits:
         has_ended = (  # Each constant gives the compiler a loop of its own.

@@ -79,7 +79,7 @@ def _sweep(
         else:
             residual_sum = residual_sum + targets
             squares = residual_sum * residual_sum
-        # The highest key of this rank, or of all if the left side is still too small.
+        # These bits give the highest key of this rank, or of all if the left side is too small.
         lowest_bits = where(i + 1 < splitter.min_samples_leaf, MAX_KEY, _POSITION)
         is_split = load_lanes(keys, 0, lanes) | lowest_bits < load_lanes(keys, LANES, lanes)
         gains = where(is_split, gain(squares, left, node.weight - left), NO_GAIN)

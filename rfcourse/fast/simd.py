@@ -568,6 +568,12 @@ def _copy_to_ends(context: Any, builder: Any, call: Any, values: tuple) -> Any:
     return context.get_dummy_value()
 
 # %% ../../nbs/library/fast/simd.ipynb #2b9a014d
+def _add_to(builder: Any, address: Any, added: Any) -> None:
+    address = builder.bitcast(address, added.type.as_pointer())
+    add = builder.fadd if _holds_floats(added) else builder.add
+    builder.store(add(builder.load(address, align=1), added), address, align=1)
+
+
 @_compiles(scatter_add, lambda *given: types.none)
 def _scatter_add(context: Any, builder: Any, call: Any, values: tuple) -> Any:
     buffer, offsets, n_lanes, *numbers = values
@@ -577,8 +583,7 @@ def _scatter_add(context: Any, builder: Any, call: Any, values: tuple) -> Any:
             builder.branch(done)
         offset = builder.load(builder.gep(offsets, [_INDEX(lane)]))
         address = builder.gep(builder.gep(buffer, [offset]), [_INDEX(len(numbers) * lane)])
-        address = builder.bitcast(address, added.type.as_pointer())
-        builder.store(builder.fadd(builder.load(address, align=1), added), address, align=1)
+        _add_to(builder, address, added)
     builder.branch(done)
     builder.position_at_end(done)
     return context.get_dummy_value()
@@ -587,8 +592,7 @@ def _scatter_add(context: Any, builder: Any, call: Any, values: tuple) -> Any:
 @_compiles(add_at, lambda *given: types.none)
 def _add_at(context: Any, builder: Any, call: Any, values: tuple) -> Any:
     added = _join(builder, list(values[2:]), len(values) - 2)
-    address = builder.bitcast(_slice_from(context, builder, call, values), added.type.as_pointer())
-    builder.store(builder.fadd(builder.load(address, align=1), added), address, align=1)
+    _add_to(builder, _slice_from(context, builder, call, values), added)
     return context.get_dummy_value()
 
 
@@ -596,14 +600,12 @@ def _add_at(context: Any, builder: Any, call: Any, values: tuple) -> Any:
 def _add_at_each(context: Any, builder: Any, call: Any, values: tuple) -> Any:
     buffer, places, n, *numbers = values
     added, done = _join(builder, numbers, len(numbers)), builder.append_basic_block()
-    add = builder.fadd if _holds_floats(added) else builder.add
     for i in range(len(call.args[1])):
         if i:
             with builder.if_then(builder.icmp_signed("==", n, n.type(i))):
                 builder.branch(done)
         start = builder.mul(builder.extract_value(places, i), n.type(len(numbers)))
-        address = builder.bitcast(builder.gep(buffer, [start]), added.type.as_pointer())
-        builder.store(add(builder.load(address, align=1), added), address, align=1)
+        _add_to(builder, builder.gep(buffer, [start]), added)
     builder.branch(done)
     builder.position_at_end(done)
     return context.get_dummy_value()

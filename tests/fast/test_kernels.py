@@ -127,7 +127,7 @@ def test_an_off_by_one_in_a_kernel_is_noticed(tmp_path):
     assert json.loads(noticed) == [True] * len(OFF_BY_ONE) + [False]
 
 
-def test_a_processor_without_vector_instructions_grows_the_naive_trees(tmp_path):
-    "It copies rows one at a time, as any processor without AVX2 does."
+def test_a_processor_without_avx2_grows_the_naive_trees(tmp_path):
+    "It copies rows one at a time."
     limits = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
     run_script(tmp_path, limits, "-c", COMPARE_TWO)
