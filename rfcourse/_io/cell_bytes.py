@@ -5,6 +5,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 _LARGE = pa.large_string()
+# A cell of Arrow's type `string_view`. If it has up to 12 bytes, they are here, padded with zeros.
+_VIEW = np.dtype([("length", "i4"), ("first_bytes", "u8"), ("other_bytes", "u4")])
 
 
 def concatenated(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -15,6 +17,21 @@ def concatenated(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
         return cells.chunk(0)
     is_small = cells.get_total_buffer_size() < 2**31
     return (cells if is_small else cells.cast(pa.large_string())).combine_chunks()
+
+
+def split(cells: pa.Array, is_first: NDArray[np.bool_]) -> tuple[pa.Array, pa.Array]:
+    "The marked cells, and the others. Usually none is marked, and then nothing is copied."
+    if not is_first.any():
+        return cells[:0], cells
+    return cells.filter(is_first), cells.filter(~is_first)
+
+
+def with_nulls(cells: pa.Array, is_valid: NDArray[np.bool_]) -> pa.Array:
+    "The cells, with null where the mask is false. Their text is not copied."
+    _, offsets, data = (large := cells.cast(_LARGE)).buffers()
+    bits = pa.py_buffer(np.packbits(is_valid, bitorder="little"))
+    buffers = [bits, offsets[8 * large.offset :], data]
+    return pa.Array.from_buffers(_LARGE, len(cells), buffers)
 
 
 def writable(numbers: pa.Array) -> NDArray:
@@ -39,6 +56,10 @@ class CellBytes:
         "The byte at one place in each cell, or 0 where the cell ends before it."
         return self._buffer.take(places, mode="clip") * (places < self.stops)
 
+    def lengths(self) -> NDArray[np.integer]:
+        "How many bytes each cell has."
+        return self.stops - self.starts
+
     def last(self) -> NDArray[np.int8]:
         "The last byte of each cell, or 0 for an empty one."
         return self._buffer.take(self.stops - 1, mode="clip") * (self.starts < self.stops)
@@ -52,7 +73,28 @@ class CellBytes:
         return self.data.tobytes().isdigit() and bool((self.starts < self.stops).all())
 
 
-def rows_ending_in(cells: pa.ChunkedArray, characters: bytes) -> NDArray[np.int64]:
+def coded(cells: pa.ChunkedArray) -> pa.DictionaryArray:
+    "The distinct cells in order of appearance, and which of them each cell is."
+    parts = cells.dictionary_encode().chunks  # They share one dictionary.
+    indices = pa.concat_arrays([part.indices for part in parts])
+    return pa.DictionaryArray.from_arrays(indices, parts[0].dictionary, safe=False)
+
+
+def coded_as_integers(cells: pa.ChunkedArray) -> pa.DictionaryArray | None:
+    """The same in half the time, by reading each cell's bytes as one integer.
+
+    None if a cell has over 8 bytes. No cell may have a zero byte.
+    """
+    if CellBytes(whole := concatenated(cells)).lengths().max() > 8:
+        return None
+    views = whole.cast(pa.string_view())
+    records = np.frombuffer(views.buffers()[1], _VIEW, len(views), views.offset * _VIEW.itemsize)
+    keys = pa.array(records["first_bytes"].copy()).dictionary_encode()
+    distinct = pa.array(keys.dictionary.to_numpy().view("S8")).cast(pa.string())
+    return pa.DictionaryArray.from_arrays(keys.indices, distinct, safe=False)
+
+
+def rows_ending_in(cells: pa.Array | pa.ChunkedArray, characters: bytes) -> NDArray[np.int64]:
     "The positions of the cells that end in one of these ASCII characters. An empty one ends in 0."
     text = CellBytes(concatenated(cells))
     everything = text.data.tobytes() + b"\0" * bool((text.starts == text.stops).any())

@@ -2,14 +2,15 @@
 
 import re
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from rfcourse._io.cell_bytes import split
 from rfcourse._io.columns import (
     Options,
     TextColumn,
@@ -34,6 +35,7 @@ from rfcourse._io.serial_dates import (
     warn_if_numbers_are_dates,
     warn_if_text_is_dates,
 )
+from rfcourse.fast.threads import all_in_threads
 from rfcourse.prep._dates import looks_like_dates
 from rfcourse.prep._errors import UnclearTable
 from rfcourse.prep._formats import ColumnFormat
@@ -43,11 +45,18 @@ _ROWS_FOR_THREADS = 5_000  # On shorter columns, the threads mostly wait for Pyt
 
 @dataclass(frozen=True)
 class _Survey:
-    "A column's `kind`, the words such as n/a that it has, and the decimal `mark` that it proves."
+    """A column's `kind`, the words such as n/a that it has, and the decimal `mark` that it proves.
+
+    Text has `levels`, of which `is_number` marks some. `two_marks` are a cell that needs a decimal
+    point and one that needs a comma.
+    """
 
     kind: str
     missing_words: tuple[str, ...] = ()
     mark: str | None = None
+    levels: pa.Array | None = None
+    is_number: NDArray[np.bool_] | None = None
+    two_marks: tuple[str, ...] = ()
 
 
 def _plain_survey(plain: PlainNumbers, missing: tuple[str, ...]) -> _Survey:
@@ -59,11 +68,12 @@ def _plain_survey(plain: PlainNumbers, missing: tuple[str, ...]) -> _Survey:
 
 
 def _survey(column: TextColumn, missing: tuple[str, ...]) -> _Survey:
-    if plain := column.plain(missing):
+    "It neither warns nor raises, so that threads can survey the columns in any order."
+    if plain := column.prepared().plain(missing):
         return _plain_survey(plain, missing)
     cells = column.present(missing, "text")
-    is_word = is_missing_word(cells)
-    values, words = cells.filter(~is_word), tuple(cells.filter(is_word).to_pylist())
+    missing_words, values = split(cells, is_missing_word(cells))
+    words = tuple(missing_words.to_pylist())
     if len(values) == 0:
         return _Survey("text" if len(cells) else "empty")
     if all_match(values, "(?i:true|false)"):
@@ -74,21 +84,28 @@ def _survey(column: TextColumn, missing: tuple[str, ...]) -> _Survey:
     point, comma = fits["."], fits[","]
     if not (is_number := point | comma).all():
         first = values[:200].to_pylist()
-        if re.search(r"\d", "".join(first)) and looks_like_dates(pd.Series(first)):
+        if re.search(r"\d\d", " ".join(first)) and looks_like_dates(pd.Series(first)):
             return _Survey("date", words)
-        _check_words_among_numbers(column, values.filter(is_number), values.filter(~is_number))
-        _warn_of_similar_levels(column.name, values)
-        warn_if_text_is_dates(values, column.name)
-        return _Survey("text")
+        return _Survey("text", levels=values, is_number=is_number)
     if are_codes(values, has_missing=len(values) < len(column.distinct)):
         return _Survey("text")
     if not (point.all() or comma.all()):
+        two_marks = values[comma.argmin()].as_py(), values[point.argmin()].as_py()
+        return _Survey("number", two_marks=two_marks)
+    return _Survey("number", words, "," if not point.all() else "." if not comma.all() else None)
+
+
+def _check_survey(column: TextColumn, survey: _Survey) -> None:
+    if survey.two_marks:
         raise UnclearTable(
-            f"Column {column.name!r} has a decimal point in {values[comma.argmin()].as_py()!r} and "
-            f"a decimal comma in {values[point.argmin()].as_py()!r}. Write its numbers one way.",
+            f"Column {column.name!r} has a decimal point in {survey.two_marks[0]!r} and "
+            f"a decimal comma in {survey.two_marks[1]!r}. Write its numbers one way.",
             ("text", [column.name], "if they are not numbers"),
         )
-    return _Survey("number", words, "," if not point.all() else "." if not comma.all() else None)
+    if survey.is_number is not None:
+        _check_words_among_numbers(column, *split(survey.levels, survey.is_number))
+        _warn_of_similar_levels(column.name, survey.levels)
+        warn_if_text_is_dates(survey.levels, column.name)
 
 
 def _check_words_among_numbers(column: TextColumn, numbers: pa.Array, words: pa.Array) -> None:
@@ -178,11 +195,14 @@ def infer_types(
 ) -> tuple[dict[str, Values], dict[str, ColumnFormat]]:
     "Each column's values in the type that its cells spell, and its format."
     missing, is_long = options.missing, len(columns[0].cells) >= _ROWS_FOR_THREADS
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        # The threads prepare later columns while this one surveys, so warnings keep their order.
-        prepared = pool.map(TextColumn.prepared, columns) if is_long else columns
-        # Every column is surveyed first, because 1,250 alone is ambiguous and the others may tell.
-        surveys = {c.name: _survey(c, missing) for c in prepared if c.name not in options.text}
+    # Every column is surveyed first, because 1,250 alone is ambiguous and the others may tell.
+    surveyed = [column for column in columns if column.name not in options.text]
+    # The largest go first, so that the threads end together.
+    by_size = sorted(surveyed, key=lambda column: -column.cells.get_total_buffer_size())
+    n_threads = pa.cpu_count() if is_long else 1
+    surveys = dict(all_in_threads(lambda c: (c.name, _survey(c, missing)), by_size, n_threads))
+    for column in surveyed:
+        _check_survey(column, surveys[column.name])
     proven = {
         mark
         for column in columns

@@ -13,7 +13,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
-from rfcourse._io.cell_bytes import CellBytes, concatenated, writable
+from rfcourse._io.cell_bytes import (
+    CellBytes,
+    coded,
+    coded_as_integers,
+    concatenated,
+    split,
+    with_nulls,
+    writable,
+)
 from rfcourse._io.numbers import parse_numbers
 from rfcourse._io.plain_numbers import PlainNumbers, plain_numbers
 from rfcourse._io.serial_dates import EPOCH_1900, numbers_as_dates, parse_durations
@@ -56,17 +64,21 @@ class TextColumn:
 
     @cached_property
     def _coded(self) -> pa.DictionaryArray:
-        parts = self.cells.dictionary_encode().chunks  # They share one dictionary.
-        indices = pa.concat_arrays([part.indices for part in parts])
-        return pa.DictionaryArray.from_arrays(indices, parts[0].dictionary, safe=False)
+        # Only a text file, which has a `sep`, is sure to have no zero bytes.
+        may_be_short = self.sep and len(self.cells) > _SAMPLE and self._sample.lengths().max() <= 8
+        return (may_be_short and coded_as_integers(self.cells)) or coded(self.cells)
 
     @property
     def distinct(self) -> pa.Array:
         return self._coded.dictionary
 
     @cached_property
+    def _sample(self) -> CellBytes:
+        return CellBytes(concatenated(self.cells[:_SAMPLE]))
+
+    @cached_property
     def _starts_with_integers(self) -> bool:
-        return CellBytes(concatenated(self.cells[:_SAMPLE])).are_digits()
+        return self._sample.are_digits()
 
     @cached_property
     def _reads_distinct(self) -> bool:
@@ -85,7 +97,7 @@ class TextColumn:
 
     def prepared(self) -> "TextColumn":
         "The column, once the work that grows with its length is done. It neither warns nor raises."
-        _ = self.plain_values if self._plain else self.distinct
+        _ = self.plain_values if self._plain else (self.distinct, self._large_cells)
         return self
 
     def plain(self, missing: Collection[str]) -> PlainNumbers | None:
@@ -107,18 +119,26 @@ class TextColumn:
             return values
         return writable(pa.array(values).take(self._coded.indices))
 
+    def _has(self, cells: pa.Array) -> NDArray[np.bool_]:
+        is_one = pc.is_in(self.distinct, cells).to_numpy(zero_copy_only=False)
+        return is_one.take(self._coded.indices.to_numpy())
+
     def count(self, cells: pa.Array) -> int:
         "How many rows have one of these cells."
-        return pc.is_in(self.distinct, cells).take(self._coded.indices).true_count
+        return int(np.count_nonzero(self._has(cells)))
+
+    @cached_property
+    def _present(self) -> dict[frozenset[str], pa.Array]:
+        return {}
 
     def present(self, missing: Collection[str], kind: str) -> pa.Array:
         "The distinct cells that are not missing values in a column of this `kind`."
-        absent = pa.array(["", *missing, *([] if kind == "verbatim" else _ERRORS)], pa.string())
-        is_absent = pc.is_in(self.distinct, absent)
-        cells = (
-            self.distinct.filter(pc.invert(is_absent)) if is_absent.true_count else self.distinct
-        )
-        return cells if kind in ("text", "verbatim") else cells.filter(~is_missing_word(cells))
+        absent = frozenset(["", *missing, *([] if kind == "verbatim" else _ERRORS)])
+        if absent not in self._present:
+            is_absent = pc.is_in(self.distinct, pa.array(absent, pa.string()))
+            self._present[absent] = split(self.distinct, is_absent.to_numpy(False))[1]
+        cells = self._present[absent]
+        return cells if kind in ("text", "verbatim") else split(cells, is_missing_word(cells))[1]
 
     def written(self, cells: pa.Array) -> pa.Array:
         "Those of the distinct `cells` that the file holds as text."
@@ -137,6 +157,16 @@ class TextColumn:
         "The first place that has `cell`, for a message."
         return f"line {self.lines[self.cells.index(cell).as_py()]} has {cell!r}"
 
+    @cached_property
+    def _large_cells(self) -> pa.ChunkedArray:
+        return self.cells.cast(pa.large_string())  # This is how pandas holds text.
+
+    def only(self, cells: pa.Array) -> pa.Array | pa.ChunkedArray:
+        "The whole column, with null where it has none of these distinct `cells`."
+        if len(cells) == len(self.distinct):
+            return self._large_cells
+        return with_nulls(concatenated(self._large_cells), self._has(cells))
+
     def expand(self, cells: pa.Array, values: Values) -> Values:
         "The whole column, with `values` for the distinct `cells`, and missing values elsewhere."
         if len(cells) < len(self.distinct):
@@ -154,8 +184,9 @@ def is_missing_word(cells: pa.Array) -> NDArray[np.bool_]:
 
 def as_text(cells: pa.Array | pa.ChunkedArray) -> Values:
     "The cells in the type that pandas gives to text, which before pandas 3 is object."
-    text = cells.to_pandas()
-    return text.to_numpy() if text.dtype == object else text.array
+    if isinstance(dtype := pd.api.types.pandas_dtype("str"), pd.StringDtype):
+        return dtype.__from_arrow__(cells)
+    return cells.to_numpy(zero_copy_only=False)
 
 
 def present_numbers(column: TextColumn, form: ColumnFormat) -> tuple[pa.Array, NDArray]:
@@ -178,18 +209,16 @@ def convert(column: TextColumn, form: ColumnFormat) -> tuple[Values, ColumnForma
             values = numbers_as_dates(values, column.name, column.epoch).array
         return column.expand(cells, values), form
     cells = column.present(form.missing, form.kind)
-    if form.kind in ("text", "verbatim") and len(cells) == len(column.distinct):
-        return as_text(column.cells), form
+    if form.kind in ("text", "verbatim"):
+        return as_text(column.only(cells)), form
     if form.kind == "date":
         dates, dayfirst = _dates(cells, column.name, form)
         values, form = dates.array, replace(form, dayfirst=dayfirst, zone=zone_name(dates))
     elif form.kind == "boolean":
         words = BOOLEAN_WORDS | {"1": True, "0": False}
         values = np.array([words[cell.lower()] for cell in cells.to_pylist()], dtype=bool)
-    elif form.kind == "duration":
-        values = parse_durations(cells).array
     else:
-        values = as_text(cells)
+        values = parse_durations(cells).array
     return column.expand(cells, values), form
 
 

@@ -15,7 +15,8 @@ def _lines_alike(text: str, sep: str) -> int:
     "How many of the first lines `sep` cuts alike; 0 if it leaves most of them whole."
     if sep not in text[:HEAD]:
         return 0
-    rows = csv.reader(io.StringIO(text[:HEAD]), delimiter=sep, skipinitialspace=True)
+    lines = (f"{line}\n" for line in text[:HEAD].split("\n"))
+    rows = csv.reader(lines, delimiter=sep, skipinitialspace=True)
     widths = Counter(len(row) for row in itertools.islice(rows, 300) if "".join(row).strip())
     cut = max((count for width, count in widths.items() if width > 1), default=0)
     return cut if cut >= 2 or cut >= widths[1] else 0

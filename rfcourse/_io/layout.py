@@ -150,10 +150,10 @@ def _check_footer(rows: Cells) -> None:
         )
 
 
-def _subtotals(labels: pa.ChunkedArray, lines: NDArray[np.int64]) -> list[tuple[int, str]]:
+def _subtotals(labels: pa.Array, lines: NDArray[np.int64]) -> list[tuple[int, str]]:
     if not len(positions := rows_ending_in(labels, b"lL:")):
         return []
-    suspects = concatenated(labels.take(positions)).dictionary_encode()
+    suspects = labels.take(positions).dictionary_encode()
     is_total = matches(suspects.dictionary, "(?i:(.* |sub-?)?total:?)")
     positions = positions[is_total[suspects.indices.to_numpy()]][:20]
     return list(zip(lines[positions].tolist(), labels.take(positions).to_pylist(), strict=True))
@@ -240,7 +240,9 @@ class Layout:
         rows = grid.cells[int(grid.cells.lines.searchsorted(self._line + 1)) :].padded(len(names))
         # Files that were joined end to end repeat their header.
         if self._line and len(names) > 1:
-            suspects = np.flatnonzero(pc.equal(rows.columns[1], names[1]).to_numpy()).tolist()
+            suspects = pc.indices_nonzero(
+                pc.equal(concatenated(rows.columns[1]), names[1])
+            ).to_pylist()
             rows = rows.without([n for n in suspects if rows.row(n)[: len(names)] == names])
         if grid.is_last and self._footer_rows:
             rows = rows[: max(0, len(rows) - self._footer_rows)]
@@ -255,7 +257,7 @@ class Layout:
             _check_footer(rows)
         self._usual_width = self._usual_width or rows.usual_widths()[0]
         _check_widths(rows, self._usual_width, self._names, self._ragged)
-        labels = rows.columns[0][: len(rows) - grid.is_last]
+        labels = concatenated(rows.columns[0])[: len(rows) - grid.is_last]
         self._subtotals = [*self._subtotals, *_subtotals(labels, rows.lines)][:20]
         if grid.is_last:
             _warn_of_subtotals(self._subtotals)

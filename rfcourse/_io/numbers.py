@@ -1,6 +1,7 @@
 "Numbers as people write them: 1.250,5 or $1,250.50 or (97.25) or 7%."
 
 import re
+import string
 
 import numpy as np
 import pandas as pd
@@ -8,13 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from rfcourse._io.cell_bytes import CellBytes, concatenated
 from rfcourse.prep._errors import UnclearTable
 
 _UNIT = r"(?:US|R|A|C)?\$|[€£¥￥₹₩₽%]|USD|EUR|GBP|CHF|JPY|INR|AUD|CAD|kr\.?|zł"
 _GROUPING = {".": "[,'’ ]", ",": "[.'’ ]"}
 # Every number has this outline. One test then sets most words, codes and dates aside.
 _SIGNS = rf"([-−–+() ]|{_UNIT})*"
-_OUTLINE = rf"{_SIGNS}([\d.,'’ ]|[eE][+-]?|[Ii]nf|Infinity|{_UNIT})*{_SIGNS}"
+_DIGITS = r"[\d.,'’ ]|[Ii]nf|Infinity"
+_OUTLINE = rf"{_SIGNS}(({_DIGITS})({_DIGITS}|[eE][+-]?|{_UNIT})*)?{_SIGNS}"
+_NUMBER_PART = re.compile(rb"[\d-]|nf")  # Each number has one. A dash can stand for zero.
+# For each byte, whether it can be in such a cell. 0 is the byte past the end of a cell.
+_IS_IN_OUTLINE = np.isin(np.arange(256), list(f"\0{string.digits}{_OUTLINE}".encode()))
 
 
 def matches(cells: pa.Array, pattern: str) -> NDArray[np.bool_]:
@@ -47,10 +53,22 @@ def _without_units(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$|^[−–](.+)$", r"-\1\2\3")
 
 
+def _has_outline(cells: pa.Array) -> NDArray[np.bool_]:
+    "Three bytes of a word usually show that it has not, much sooner than the pattern can."
+    text = CellBytes(concatenated(cells))
+    if not _NUMBER_PART.search(text.data.data):
+        return np.zeros(len(cells), bool)
+    samples = text.at(text.starts), text.at(text.starts + 1), text.last()
+    has_outline = np.logical_and.reduce(_IS_IN_OUTLINE.take(np.array(samples).view(np.uint8)))
+    if has_outline.any():
+        has_outline[has_outline] = matches(cells.filter(has_outline), _OUTLINE)
+    return has_outline
+
+
 def fitting_marks(cells: pa.Array) -> dict[str, NDArray[np.bool_]]:
     "For the point and for the comma, whether each cell is a number with that decimal mark."
     fits = {mark: np.zeros(len(cells), bool) for mark in ".,"}
-    if len(cells) and (is_possible := matches(cells, _OUTLINE)).any():
+    if len(cells) and (is_possible := _has_outline(cells)).any():
         bare = _without_units(cells.filter(is_possible))
         for mark in fits:
             fits[mark][is_possible] = matches(bare, _pattern(mark))

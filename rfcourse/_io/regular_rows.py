@@ -5,9 +5,11 @@ import csv
 import itertools
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Collection, Generator, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,11 +19,12 @@ from numpy.typing import NDArray
 
 from rfcourse._io.cell_bytes import CellBytes, concatenated, rows_ending_in
 from rfcourse._io.grid import RULE, Cells, Row, normalise, nothing_to_read
+from rfcourse.fast.threads import all_in_threads
 
 _MOST_COLUMNS = 20_000  # Arrow takes about 8 kB for each, before it finds that a line is wrong.
 _BATCH_BYTES, _MOST_BATCH_BYTES, _BYTES_A_COLUMN = 1_000_000, 10_000_000, 6_000
 _MOST_EXTRA_BYTES = 4_000_000  # for a batch to reach the end of a cell of several lines
-_MOST_THREADS = 8  # One thread decodes the text, and cannot keep more busy.
+_MOST_THREADS = 8  # They decode the text one at a time, so more would only wait.
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
 
 
@@ -119,7 +122,7 @@ def _parse(lines: bytes, sep: str, width: int) -> pa.Table | None:
             pyarrow.csv.ReadOptions(use_threads=False, block_size=len(lines), column_names=names),
             pyarrow.csv.ParseOptions(delimiter=sep, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False, null_values=[]
             ),
         )
     except pa.ArrowInvalid:
@@ -133,8 +136,16 @@ def unpadded(text: str, sep: str) -> str:
     return re.sub(rf'"(?<!"") +(?={re.escape(sep)}|\n|\Z)', '"', text)
 
 
-def _read_batch(lines: bytes, sep: str, width: int) -> tuple[pa.Table, NDArray[np.int64]] | None:
-    "The cleaned cells of these lines and the line on which each row ends, if all are regular."
+class _Rows(NamedTuple):
+    "A batch's cleaned cells, the line on which each row ends, and the positions of blank rows."
+
+    table: pa.Table
+    last_lines: NDArray[np.int64]
+    blank: NDArray[np.int64]
+
+
+def _read_batch(lines: bytes, sep: str, width: int) -> _Rows | None:
+    "The rows on these lines, if all are regular."
     # Arrow would drop a byte order mark, and it counts a block's bytes in 32 bits.
     if lines.startswith(codecs.BOM_UTF8) or len(lines) >= 2**30:
         return None
@@ -150,10 +161,19 @@ def _read_batch(lines: bytes, sep: str, width: int) -> tuple[pa.Table, NDArray[n
     # In signed bytes, this counts spaces, control characters and all that is outside ASCII.
     if np.count_nonzero(np.frombuffer(lines, np.int8) <= _SPACE) > len(table):
         table = pa.table(list(map(_cleaned, table.columns)), table.column_names)
-    return table, last_lines
+    return _Rows(table, last_lines, _blank_rows(table.columns))
 
 
-def _batches(blocks: Iterator[str], size: int) -> Iterator[bytes]:
+def _batch_size_and_threads(n_bytes: int, width: int) -> tuple[int, int]:
+    "For a file of this size. Each thread gets as many batches as the others."
+    # Arrow pays for each column of each batch, so a wide table gets longer ones.
+    usual = min(max(_BATCH_BYTES, _BYTES_A_COLUMN * width), _MOST_BATCH_BYTES)
+    n_threads = min(pa.cpu_count(), _MOST_THREADS, 1 + n_bytes // usual)
+    n_batches = n_threads * max(1, round(n_bytes / (usual * n_threads)))
+    return 1 + n_bytes // n_batches if n_threads > 1 else usual, n_threads
+
+
+def _batches(blocks: Iterator[str], size: int) -> Generator[bytes, None, None]:
     "The blocks joined to about this size, or more if one stops inside a cell of several lines."
     batch, n_bytes, n_quotes = [], 0, 0
     for block in map(str.encode, blocks):
@@ -168,14 +188,26 @@ def _batches(blocks: Iterator[str], size: int) -> Iterator[bytes]:
         yield b"".join(batch)
 
 
+@dataclass
+class _Batch:
+    "Some `lines`, and their `rows` once a thread has found that they are regular."
+
+    lines: bytes
+    rows: _Rows | None = None
+
+
 class RegularRows:
     "The first rows of a file, while they have the same width and proper quoting."
 
-    def __init__(self, first_line: str, sep: str, skip_lines: Collection[int]) -> None:
-        self._sep, self._skip_lines = sep, skip_lines
+    def __init__(
+        self, first_line: str, sep: str, skip_lines: Collection[int], n_bytes: int
+    ) -> None:
+        self._sep, self._skip_lines, self._n_bytes = sep, skip_lines, n_bytes
+        self._started: deque[_Batch] = deque()
         self._tables: list[pa.Table] = []
         self._lines = [np.arange(0)]  # The lines on which the rows start, in pieces.
-        self.n_lines = self._width = 0
+        self._blank: list[int] = []
+        self.n_lines = self._n_rows = self._width = 0
         if sep in ",;\t|" and first_line.count(sep) < _MOST_COLUMNS:
             with suppress(csv.Error):
                 self._width = len(next(csv.reader([first_line], delimiter=sep)))
@@ -184,23 +216,40 @@ class RegularRows:
         "Read blocks of lines while they are regular. Returns any that it took but did not read."
         if not self._width:
             return list(itertools.islice(blocks, 1))
-        # Arrow pays for each column of each batch, so a wide table gets longer ones.
-        size = min(max(_BATCH_BYTES, _BYTES_A_COLUMN * self._width), _MOST_BATCH_BYTES)
-        batches, n_threads = _batches(blocks, size), min(pa.cpu_count(), _MOST_THREADS)
-        started: deque[tuple[bytes, Future]] = deque()
-        with ThreadPoolExecutor(n_threads) as pool:
-            while True:
-                for lines in itertools.islice(batches, n_threads + 1 - len(started)):
-                    started.append((lines, pool.submit(_read_batch, lines, self._sep, self._width)))
-                if not started or (found := started[0][1].result()) is None:
-                    return [lines.decode() for lines, _ in started]
-                started.popleft()
-                self._append(*found)
+        size, n_threads = _batch_size_and_threads(self._n_bytes, self._width)
+        batches, lock = _batches(blocks, size), Lock()
 
-    def _append(self, table: pa.Table, last_lines: NDArray[np.int64]) -> None:
-        self._tables.append(table)
-        self._lines += [np.array([self.n_lines + 1]), last_lines[:-1] + (self.n_lines + 1)]
-        self.n_lines += int(last_lines[-1])
+        def next_batch() -> _Batch | None:
+            with lock:
+                self._append_finished()
+                if not (lines := next(batches, b"")):
+                    return None
+                self._started.append(batch := _Batch(lines))
+                return batch
+
+        def read_batches(_: int) -> None:
+            "Each thread decodes its own lines. A thread that only decoded would keep Python's lock."
+            try:
+                while batch := next_batch():
+                    batch.rows = _read_batch(batch.lines, self._sep, self._width)
+                    if batch.rows is None:
+                        return
+            finally:
+                with lock:
+                    batches.close()  # Then the other threads stop too.
+
+        all_in_threads(read_batches, range(n_threads), n_threads)
+        self._append_finished()
+        return [batch.lines.decode() for batch in self._started]
+
+    def _append_finished(self) -> None:
+        while self._started and (rows := self._started[0].rows):
+            self._started.popleft()
+            self._tables.append(rows.table)
+            self._lines += [np.array([self.n_lines + 1]), rows.last_lines[:-1] + (self.n_lines + 1)]
+            self._blank += (rows.blank + self._n_rows).tolist()
+            self._n_rows += len(rows.table)
+            self.n_lines += int(rows.last_lines[-1])
 
     def rows(self) -> Iterator[Row]:
         "The rows so far, one at a time."
@@ -217,7 +266,7 @@ class RegularRows:
         lines = np.concatenate(self._lines)
         skipped = np.flatnonzero(np.isin(lines, list(self._skip_lines)))
         cells = Cells(columns, lines, np.broadcast_to(self._width, len(lines)))
-        cells = cells.without([*_blank_rows(columns), *skipped])
+        cells = cells.without([*self._blank, *skipped])
         if not len(cells):
             raise nothing_to_read(self._skip_lines)
         return cells

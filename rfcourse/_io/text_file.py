@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import itertools
+import os
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -96,7 +97,7 @@ class TextFile:
     def __init__(
         self, file: io.BufferedReader, encoding: str, sep: str | None, skip_lines: Collection[int]
     ) -> None:
-        blocks = _blocks(file, encoding)
+        blocks, self._n_bytes = _blocks(file, encoding), os.fstat(file.fileno()).st_size
         head = next(blocks, "").removeprefix("\ufeff")
         if hint := re.match(
             r'"?sep=([^\r\n])"?(\r\n?|\n)', head
@@ -135,7 +136,7 @@ class TextFile:
 
     def _cells(self) -> Cells:
         "Arrow reads until a line is irregular, and the csv module reads from that batch on."
-        regular = RegularRows(self._first_line, self._sep, self._skip_lines)
+        regular = RegularRows(self._first_line, self._sep, self._skip_lines, self._n_bytes)
         if not (left := regular.add(map(self._text, self._blocks))) and regular.n_lines:
             return regular.cells()
         lines = self._lines(itertools.chain(left, self._blocks), regular.n_lines)

@@ -168,6 +168,7 @@ def _from_iso(texts: list, name: Hashable, zone_known: bool) -> pd.DatetimeIndex
 
 # %% ../../nbs/library/prep/dates.ipynb #ece054af
 _TWO_DIGITS = re.compile(r"\d\d")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?", re.ASCII)
 
 
 def _is_missing(cell: object) -> bool:
@@ -199,9 +200,13 @@ def looks_like_dates(column: pd.Series) -> bool:
     shaped = [_fields(cell) for cell in likely if not _is_season(cell)]
     if 2 * sum(map(bool, shaped)) <= len(cells):
         return False
-    readings = [[_iso(fields, order) for fields in shaped] for order in (True, False)]
-    dates = [pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True) for iso in readings]
-    return bool(2 * (dates[0].notna() | dates[1].notna()).sum() > len(cells))
+    is_date = np.zeros(len(shaped), bool)
+    for dayfirst in True, False:
+        iso = [_iso(fields, dayfirst) for fields in shaped]
+        is_date |= pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True).notna()
+        if 2 * is_date.sum() > len(cells):
+            return True
+    return False
 
 
 def read_dates(
@@ -217,10 +222,8 @@ def read_dates(
     positions, cells = distinct(column)
     if holds(column) == "date":
         cells = [cell.start_time if isinstance(cell, pd.Period) else cell for cell in cells]
-    texts = pd.Series(list(map(str, cells)), dtype="str")
-    if texts.str.fullmatch(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?").all():
-        iso = texts.tolist()  # The commonest spelling needs no taking apart.
-    else:
+    iso: list = list(map(str, cells))
+    if not all(map(_ISO_DATE.fullmatch, iso)):  # The commonest spelling needs no taking apart.
         fields = [_fields(cell) for cell in cells]
         dayfirst = _day_order(cells, fields, dayfirst, column.name)
         _warn_about_century(cells, fields, column.name)
