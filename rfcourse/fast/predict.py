@@ -44,11 +44,11 @@ class _Forest(NamedTuple):
     n_classes: int
 
 
-def _forest_of(trees: Sequence[FlatTree]) -> _Forest:
-    arrays: list[Buffer] = [array for tree in trees for array in tree[:_N_ARRAYS]]
-    addresses = [array.ctypes.data for array in arrays]
+def _forest_of(trees: Sequence[FlatTree], addresses: list[list[int]]) -> _Forest:
     n_splits = np.array([tree.n_splits for tree in trees])
-    return _Forest(np.array(addresses, np.uintp), n_splits, trees[0].n_terms, trees[0].n_classes)
+    return _Forest(
+        np.array(addresses, np.uintp).ravel(), n_splits, trees[0].n_terms, trees[0].n_classes
+    )
 
 
 @step
@@ -355,7 +355,10 @@ class _Trees:
         if hard not in self._by_voting:
             # The list keeps alive every array whose address the kernels are given.
             trees = [tree.flat_votes if hard else tree.flat for tree in self.trees]
-            self._by_voting.setdefault(hard, (_forest_of(trees), trees))
+            addresses = (
+                [f.addresses() for f in trees] if hard else [t.addresses for t in self.trees]
+            )
+            self._by_voting.setdefault(hard, (_forest_of(trees, addresses), trees))
         return self._by_voting[hard][0]
 
     def _tree_predictor(self, X: NDArray | sparse.csr_array, hard: bool) -> Callable:

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from .compiling import kernel
 from .threads import in_threads, row_blocks
 
+# With fewer values, it takes longer to start a thread than the thread saves.
+_READ_IN_THREADS, _SORTED_IN_THREADS = 2_000_000, 100_000
+
 # %% ../../nbs/library/fast/ranking.ipynb #5d0c71a2
 @kernel
 def fill_ranks(x: NDArray, order: NDArray, ranks: NDArray) -> None:
@@ -55,6 +58,7 @@ def _rank_by_sorting(X: NDArray, features: NDArray, n_threads: int) -> NDArray:
             if not _rank_by_keys(x, keys, mask, by_feature[j]):
                 fill_ranks(x, keys[np.argsort(x[keys], kind="stable")], by_feature[j])
 
+    n_threads = n_threads if by_feature.size > _SORTED_IN_THREADS else 1
     shares = np.array_split(np.arange(len(features)), max(1, min(n_threads, len(features))))
     list(in_threads(rank_some, shares, n_threads))
     return by_feature
@@ -129,9 +133,9 @@ def rank_features(X: NDArray, n_threads: int = 1) -> NDArray:
     >>> rank_features(np.array([[5.0], [-2.0], [5.0]])).tolist()
     [[1], [0], [1]]
     """
-    X, n_threads = np.require(X, float, ["C", "A", "W"]), n_threads if X.size > 100_000 else 1
+    X = np.require(X, float, ["C", "A", "W"])
     # By rows, since threads that wrote adjacent features would share cache lines.
-    parts = row_blocks(len(X), n_threads, largest=len(X))
+    parts = row_blocks(len(X), n_threads if X.size > _READ_IN_THREADS else 1, largest=len(X))
     ranges = np.array(list(in_threads(lambda rows: _whole_ranges(X[rows]), parts, n_threads)))
     lows, highs = ranges[:, 0].min(axis=0), ranges[:, 1].max(axis=0)
     is_short = highs < lows + min(2 + len(X) // 2, 2**16)

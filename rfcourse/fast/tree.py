@@ -36,6 +36,10 @@ class FlatTree(NamedTuple):
     n_terms: int
     n_classes: int
 
+    def addresses(self) -> list[int]:
+        "Where its arrays are in memory."
+        return [field.ctypes.data for field in self if isinstance(field, np.ndarray)]
+
 # %% ../../nbs/library/fast/tree.ipynb #05b5aa33
 @dataclass(eq=False)
 class PackedTree:
@@ -66,6 +70,11 @@ class PackedTree:
     def flat(self) -> FlatTree:
         "The tree for a kernel."
         return _flatten(self)
+
+    @cached_property
+    def addresses(self) -> list[int]:
+        "Where the arrays of `flat` are in memory."
+        return self.flat.addresses()
 
     @cached_property
     def flat_votes(self) -> FlatTree:

@@ -319,7 +319,7 @@ class Forest(_OutOfBag):
             partial(prepare, finite, y, self._n_classes, parameters, self._n_threads),
             partial(Bags.of, sampler, X),
         ]
-        data, bags = in_threads(call, steps, self._n_threads if X.size > 1_000_000 else 1)
+        data, bags = in_threads(call, steps, self._n_threads if X.size > 250_000 else 1)
         grown = grow_many(
             ForestInputs(data, compiled_sampler(sampler)), seeds, self.n_jobs, bool(self.verbose)
         )

@@ -34,7 +34,7 @@ def grow_one(inputs: ForestInputs, seed: int) -> PackedTree:
     "The tree that this seed stands for."
     rows, weights = inputs.sampler.bag(seed)
     tree = grow_tree(inputs.data, seed, rows, weights)
-    _ = tree.flat, tree.depth  # Prediction needs these, and here the threads share the work.
+    _ = tree.addresses, tree.depth  # Prediction needs these, and here the threads share the work.
     return tree
 
 # %% ../../nbs/library/models/fitting.ipynb #a13b2f0d

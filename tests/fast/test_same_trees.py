@@ -187,7 +187,9 @@ def test_ranks_too_many_for_sixteen_bits():
 
 
 @pytest.mark.parametrize("n_threads", [1, 3])
-def test_ranks_are_exact_even_for_neighbouring_floats(n_threads):
+def test_ranks_are_exact_even_for_neighbouring_floats(n_threads, monkeypatch):
+    monkeypatch.setattr("rfcourse.fast.ranking._READ_IN_THREADS", 0)
+    monkeypatch.setattr("rfcourse.fast.ranking._SORTED_IN_THREADS", 0)
     random = np.random.default_rng(0)
     X = awkward_table(random, 6000, 19)
     X[:, 0] = 1 + random.integers(-900, 900, len(X)) * 2.0**-52
