@@ -1,12 +1,12 @@
 "The libraries that race, and the stopwatch."
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from statistics import median
 from time import perf_counter
 from typing import Any
 
-N_THREADS, N_ROUNDS = 2, 3
+N_THREADS, N_ROUNDS, N_TURNS = 2, 3, 11
 OURS, SKLEARN, ONEDAL = "rfcourse", "scikit-learn", "oneDAL"
 MODULES = {OURS: "rfcourse", SKLEARN: "sklearn.ensemble", ONEDAL: "sklearnex.ensemble"}
 
@@ -32,3 +32,9 @@ def seconds(call: Callable[[], object], n_calls: int = 1) -> float:
         call()
         times.append(perf_counter() - start)
     return median(times)
+
+
+def seconds_in_turns(calls: Sequence[Callable[[], object]]) -> list[float]:
+    "The median time of each call. They take turns, so that a slow spell falls on all of them."
+    rounds = [[seconds(call) for call in calls] for _ in range(N_TURNS)]
+    return [median(times) for times in zip(*rounds, strict=True)]

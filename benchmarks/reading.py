@@ -1,6 +1,7 @@
 "`read_table` beside `pandas.read_csv`, and `redundancy` with and without missing values."
 
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .libraries import N_ROUNDS, seconds
+from .libraries import N_ROUNDS, seconds, seconds_in_turns
 from .scaling import peak_memory
 
 
@@ -34,13 +35,18 @@ FILES = {
 }
 
 
-def _read(path: Path, is_ours: bool) -> tuple[float, int]:
-    "The seconds, and the peak memory of the whole process."
+def _readers(path: Path) -> list[Callable]:
     from rfcourse import read_table
 
-    read = partial(read_table if is_ours else pd.read_csv, path)
-    peak = peak_memory(read)
-    return seconds(read, N_ROUNDS), peak
+    return [partial(read_table, path), partial(pd.read_csv, path)]
+
+
+def _peak_memory(path: Path, reader: int) -> int:
+    return peak_memory(_readers(path)[reader])
+
+
+def _seconds(path: Path) -> list[float]:
+    return seconds_in_turns(_readers(path))
 
 
 def reading() -> list[dict]:
@@ -52,7 +58,8 @@ def reading() -> list[dict]:
         path = Path(folder, "table.csv")
         for name, load in FILES.items():
             (table := load()).to_csv(path, index=False)
-            ours, theirs = pool.map(_read, [path] * 2, [True, False])
+            peaks = list(pool.map(_peak_memory, [path] * 2, range(2)))
+            ours, theirs = zip(pool.submit(_seconds, path).result(), peaks, strict=True)
             rows.append({"file": name, "shape": list(table.shape), "ours": ours, "pandas": theirs})
     return rows
 

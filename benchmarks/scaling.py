@@ -9,10 +9,9 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from functools import partial
 from multiprocessing import get_context
-from statistics import median
 from time import perf_counter
 
-from .libraries import OURS, SKLEARN, seconds, warm_model
+from .libraries import OURS, SKLEARN, seconds_in_turns, warm_model
 from .workloads import FRIEDMAN, REAL, Workload, friedman
 
 MANY_ROWS = 30_000
@@ -34,8 +33,7 @@ def _scale(workload: Workload) -> dict:
         rows = X[:n_rows], y[:n_rows]
         model = warm_model(OURS, workload.model, *rows, n_jobs=n_jobs, **workload.arguments)
         fits.append(partial(model.fit, *rows))
-    rounds = [[seconds(fit) for fit in fits] for _ in range(5)]
-    times = {name: median(each) for name, *each in zip(settings, *rounds, strict=True)}
+    times = dict(zip(settings, seconds_in_turns(fits), strict=True))
     return {"workload": workload.name, "rows": len(X)} | times
 
 

@@ -5,8 +5,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 _LARGE = pa.large_string()
-# A cell of Arrow's type `string_view`. If it has up to 12 bytes, they are here, padded with zeros.
-_VIEW = np.dtype([("length", "i4"), ("first_bytes", "u8"), ("other_bytes", "u4")])
 
 
 def concatenated(cells: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -39,6 +37,11 @@ def writable(numbers: pa.Array) -> NDArray:
     return np.frombuffer(numbers.buffers()[1], numbers.type.to_pandas_dtype(), len(numbers))
 
 
+def new_mask(size: int) -> NDArray[np.bool_]:
+    "Memory from Arrow, which keeps what is freed. NumPy would ask the system for new pages."
+    return np.frombuffer(pa.allocate_buffer(size), bool)
+
+
 class CellBytes:
     "The UTF-8 `data` of all the cells end to end, and where in it each `starts` and `stops`."
 
@@ -56,10 +59,6 @@ class CellBytes:
         "The byte at one place in each cell, or 0 where the cell ends before it."
         return self._buffer.take(places, mode="clip") * (places < self.stops)
 
-    def lengths(self) -> NDArray[np.integer]:
-        "How many bytes each cell has."
-        return self.stops - self.starts
-
     def last(self) -> NDArray[np.int8]:
         "The last byte of each cell, or 0 for an empty one."
         return self._buffer.take(self.stops - 1, mode="clip") * (self.starts < self.stops)
@@ -71,27 +70,6 @@ class CellBytes:
     def are_digits(self) -> bool:
         "Whether each cell has digits, and nothing else."
         return self.data.tobytes().isdigit() and bool((self.starts < self.stops).all())
-
-
-def coded(cells: pa.ChunkedArray) -> pa.DictionaryArray:
-    "The distinct cells in order of appearance, and which of them each cell is."
-    parts = cells.dictionary_encode().chunks  # They share one dictionary.
-    indices = pa.concat_arrays([part.indices for part in parts])
-    return pa.DictionaryArray.from_arrays(indices, parts[0].dictionary, safe=False)
-
-
-def coded_as_integers(cells: pa.ChunkedArray) -> pa.DictionaryArray | None:
-    """The same in half the time, by reading each cell's bytes as one integer.
-
-    None if a cell has over 8 bytes. No cell may have a zero byte.
-    """
-    if CellBytes(whole := concatenated(cells)).lengths().max() > 8:
-        return None
-    views = whole.cast(pa.string_view())
-    records = np.frombuffer(views.buffers()[1], _VIEW, len(views), views.offset * _VIEW.itemsize)
-    keys = pa.array(records["first_bytes"].copy()).dictionary_encode()
-    distinct = pa.array(keys.dictionary.to_numpy().view("S8")).cast(pa.string())
-    return pa.DictionaryArray.from_arrays(keys.indices, distinct, safe=False)
 
 
 def rows_ending_in(cells: pa.Array | pa.ChunkedArray, characters: bytes) -> NDArray[np.int64]:

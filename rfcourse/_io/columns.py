@@ -1,10 +1,9 @@
 "A column of text becomes values, by a format that was inferred from it or kept from training."
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TypeAlias
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pandas.api.extensions import ExtensionArray
 
-from rfcourse._io.cell_bytes import (
-    CellBytes,
-    coded,
-    coded_as_integers,
-    concatenated,
-    split,
-    with_nulls,
-    writable,
-)
+from rfcourse._io.cell_bytes import CellBytes, concatenated, split, with_nulls, writable
 from rfcourse._io.numbers import parse_numbers
 from rfcourse._io.plain_numbers import PlainNumbers, plain_numbers
 from rfcourse._io.serial_dates import EPOCH_1900, numbers_as_dates, parse_durations
@@ -34,6 +25,20 @@ Values: TypeAlias = NDArray | ExtensionArray
 _ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 _MISSING_WORDS = pa.array(MISSING_WORDS)
 _SAMPLE = 500  # The first cells, which show whether a column repeats itself.
+_Value = TypeVar("_Value")
+
+
+class _cached(Generic[_Value]):
+    "`cached_property`, without the one lock that Python 3.11 holds for all instances."
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> _Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 @dataclass(frozen=True)
@@ -62,32 +67,28 @@ class TextColumn:
     is_numeric: NDArray[np.bool_] | None = None
     epoch: str = EPOCH_1900
 
-    @cached_property
+    @_cached
     def _coded(self) -> pa.DictionaryArray:
-        # Only a text file, which has a `sep`, is sure to have no zero bytes.
-        may_be_short = self.sep and len(self.cells) > _SAMPLE and self._sample.lengths().max() <= 8
-        return (may_be_short and coded_as_integers(self.cells)) or coded(self.cells)
+        parts = self.cells.dictionary_encode().chunks  # They share one dictionary.
+        indices = pa.concat_arrays([part.indices for part in parts])
+        return pa.DictionaryArray.from_arrays(indices, parts[0].dictionary, safe=False)
 
     @property
     def distinct(self) -> pa.Array:
         return self._coded.dictionary
 
-    @cached_property
-    def _sample(self) -> CellBytes:
-        return CellBytes(concatenated(self.cells[:_SAMPLE]))
-
-    @cached_property
+    @_cached
     def _starts_with_integers(self) -> bool:
-        return self._sample.are_digits()
+        return CellBytes(concatenated(self.cells[:_SAMPLE])).are_digits()
 
-    @cached_property
+    @_cached
     def _reads_distinct(self) -> bool:
         "Finding the distinct cells does not pay in a short column, integers, or cells that differ."
         if len(self.cells) <= _SAMPLE or self._starts_with_integers:
             return False
         return len(self.cells[:_SAMPLE].unique()) < 0.99 * _SAMPLE
 
-    @cached_property
+    @_cached
     def _plain(self) -> PlainNumbers | None:
         cells = self.distinct if self._reads_distinct else self.cells
         # Arrow is slow to refuse many cells, and the first few usually show that it will.
@@ -110,7 +111,7 @@ class TextColumn:
             return self._plain
         return None
 
-    @cached_property
+    @_cached
     def plain_values(self) -> NDArray:
         "The whole column, if it is `plain`."
         assert self._plain
@@ -127,7 +128,7 @@ class TextColumn:
         "How many rows have one of these cells."
         return int(np.count_nonzero(self._has(cells)))
 
-    @cached_property
+    @_cached
     def _present(self) -> dict[frozenset[str], pa.Array]:
         return {}
 
@@ -157,7 +158,7 @@ class TextColumn:
         "The first place that has `cell`, for a message."
         return f"line {self.lines[self.cells.index(cell).as_py()]} has {cell!r}"
 
-    @cached_property
+    @_cached
     def _large_cells(self) -> pa.ChunkedArray:
         return self.cells.cast(pa.large_string())  # This is how pandas holds text.
 

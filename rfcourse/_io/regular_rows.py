@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from rfcourse._io.cell_bytes import CellBytes, concatenated, rows_ending_in
+from rfcourse._io.cell_bytes import CellBytes, concatenated, new_mask, rows_ending_in
 from rfcourse._io.grid import RULE, Cells, Row, normalise, nothing_to_read
 from rfcourse.fast.threads import all_in_threads
 
@@ -28,6 +28,10 @@ _MOST_THREADS = 8  # They decode the text one at a time, so more would only wait
 _QUOTE, _NEWLINE, _SPACE = b'"\n '
 
 
+def _is_byte(lines: bytes, byte: int) -> NDArray[np.bool_]:
+    return np.equal(np.frombuffer(lines, np.uint8), byte, out=new_mask(len(lines)))
+
+
 def _proper_quotes(lines: bytes, sep: str) -> NDArray[np.int64] | None:
     """Where the quotation marks are, if every odd one opens a cell and every even one ends a cell.
 
@@ -36,7 +40,7 @@ def _proper_quotes(lines: bytes, sep: str) -> NDArray[np.int64] | None:
     if _QUOTE not in lines:
         return np.arange(0)
     data = np.frombuffer(lines, np.uint8)
-    quotes = np.flatnonzero(data == _QUOTE)
+    quotes = np.flatnonzero(_is_byte(lines, _QUOTE))
     # Before the first byte, NumPy finds the last, which ends a line too.
     outside = np.concatenate([data[quotes[::2] - 1], data[quotes[1::2] + 1]])
     is_misplaced = (outside != ord(sep)) & (outside != _NEWLINE) & (outside != _QUOTE)
@@ -46,7 +50,7 @@ def _proper_quotes(lines: bytes, sep: str) -> NDArray[np.int64] | None:
 def _last_lines(lines: bytes, quotes: NDArray[np.int64], n_rows: int) -> NDArray[np.int64]:
     "The line on which each row ends, counted from 1. Only a quoted cell can hold a line break."
     if len(quotes):
-        is_newline = np.frombuffer(lines, np.uint8) == _NEWLINE
+        is_newline = _is_byte(lines, _NEWLINE)
         if np.count_nonzero(is_newline) > n_rows:
             return 1 + np.flatnonzero(quotes.searchsorted(np.flatnonzero(is_newline)) % 2 == 0)
     return np.arange(1, n_rows + 1)
@@ -59,15 +63,32 @@ def _may_need_normalising(data: NDArray[np.int8]) -> NDArray[np.int64]:
     return places[(first_bytes == 0xC2) | (first_bytes >= 0xCC)]
 
 
-def _cleaned(column: pa.ChunkedArray) -> pa.Array:
-    "The cells normalised and stripped. Most columns show at a glance that they need neither."
-    text = CellBytes(cells := concatenated(column))
-    if (lowest := text.data.min(initial=_SPACE + 1)) > _SPACE:
-        return cells
+def _n_special(data: NDArray[np.int8]) -> int:
+    "How many bytes are spaces or control characters, or negative, as all outside ASCII are."
+    return int(np.count_nonzero(np.less_equal(data, _SPACE, out=new_mask(len(data)))))
+
+
+def _starts_like_number(cells: pa.Array) -> bool:
+    return (cells.buffers()[2] or b"0")[0] <= ord("9")
+
+
+def _cleaned_table(table: pa.Table, n_special: int) -> pa.Table:
+    "Only a column with special bytes can need cleaning, and there are at most `n_special`."
+    columns = list(map(concatenated, table.columns))
+    for place in sorted(range(len(columns)), key=lambda n: _starts_like_number(columns[n])):
+        if not n_special:
+            break
+        if n_found := _n_special((text := CellBytes(columns[place])).data):
+            columns[place], n_special = _cleaned(columns[place], text), n_special - n_found
+    return pa.Table.from_arrays(columns, schema=table.schema)
+
+
+def _cleaned(cells: pa.Array, text: CellBytes) -> pa.Array:
+    "The cells normalised and stripped."
     # Less one and unsigned, so that the 0 of an empty cell is not below a space.
     ends = np.minimum(text.at(text.starts).view(np.uint8) - 1, text.last().view(np.uint8) - 1)
     is_suspect = ends < _SPACE
-    if lowest < 0:
+    if text.data.min() < 0:
         is_suspect[text.rows_with(_may_need_normalising(text.data))] = True
     if not is_suspect.any():
         return cells
@@ -158,9 +179,9 @@ def _read_batch(lines: bytes, sep: str, width: int) -> _Rows | None:
     last_lines = _last_lines(lines, quotes, len(table))
     if (last_lines[-1] > len(table) or _has_long_line(lines)) and _has_overlong_cell(table):
         return None
-    # In signed bytes, this counts spaces, control characters and all that is outside ASCII.
-    if np.count_nonzero(np.frombuffer(lines, np.int8) <= _SPACE) > len(table):
-        table = pa.table(list(map(_cleaned, table.columns)), table.column_names)
+    # Each row ends in a line break, which is special but in no cell.
+    if n_special := _n_special(np.frombuffer(lines, np.int8)) - len(table):
+        table = _cleaned_table(table, n_special)
     return _Rows(table, last_lines, _blank_rows(table.columns))
 
 
@@ -180,7 +201,7 @@ def _batches(blocks: Iterator[str], size: int) -> Generator[bytes, None, None]:
         batch.append(block)
         n_bytes += len(block)
         if _QUOTE in block:
-            n_quotes += int(np.count_nonzero(np.frombuffer(block, np.uint8) == _QUOTE))
+            n_quotes += int(np.count_nonzero(_is_byte(block, _QUOTE)))
         if n_bytes >= size + _MOST_EXTRA_BYTES * (n_quotes % 2):
             yield b"".join(batch)
             batch, n_bytes, n_quotes = [], 0, 0

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from rfcourse import read_table
-from rfcourse._io import column_types, columns, regular_rows, text_file
+from rfcourse._io import column_types, columns, numbers, regular_rows, text_file
 from rfcourse._io.columns import TextColumn
 from rfcourse._io.regular_rows import RegularRows
 from rfcourse.prep import UnclearTable
@@ -188,3 +188,53 @@ def test_an_overlong_first_line_is_refused_before_arrow_makes_its_columns(tmp_pa
     monkeypatch.delattr("pyarrow.csv.read_csv")
     with pytest.raises(UnclearTable, match="Line 1 has 50,001 cells"):
         read_table(path)
+
+
+def test_no_number_is_set_aside_by_the_quick_tests_for_words(monkeypatch):
+    rng = np.random.default_rng(0)
+    parts = [*"0123456789.,'’ -−–+()eE$€%£¥x", "inf", "Infinity", "USD", "kr.", "zł", "R$", "000"]
+    cells = ["".join(rng.choice(parts, rng.integers(1, 5))) for _ in range(3000)]
+    alone = [numbers.fitting_marks(pa.array([cell])) for cell in cells]
+    monkeypatch.setattr(
+        numbers, "_has_outline", lambda cells: numbers.matches(cells, numbers._OUTLINE)
+    )
+    for mark, expected in numbers.fitting_marks(pa.array(cells)).items():
+        assert [fits[mark][0] for fits in alone] == expected.tolist()
+        assert expected.sum() > 300
+
+
+@pytest.mark.parametrize("n_threads", [1, 2, 5])
+def test_any_number_of_threads_keeps_the_rows_around_an_irregular_line(
+    n_threads, read, monkeypatch
+):
+    monkeypatch.setattr(pa, "cpu_count", lambda: n_threads)
+    monkeypatch.setattr(text_file, "HEAD", 60)
+    monkeypatch.setattr(regular_rows, "_MOST_BATCH_BYTES", 200)
+    sizes = ["small"] * 2000
+    sizes[1200] = '5" disk'
+    table = read(
+        "n,size\n"
+        + "".join(f"{n},{size}\n" + ",\n" * (n % 99 == 0) for n, size in enumerate(sizes))
+    )
+    assert table.to_dict("list") == {"n": list(range(2000)), "size": sizes}
+
+
+def test_an_error_in_one_batch_stops_the_other_threads(monkeypatch):
+    def fail_once(lines, sep, width, read_batch=regular_rows._read_batch):
+        if lines.startswith(b"3,"):
+            raise MemoryError
+        return read_batch(lines, sep, width)
+
+    monkeypatch.setattr(pa, "cpu_count", lambda: 2)
+    monkeypatch.setattr(regular_rows, "_MOST_BATCH_BYTES", 1)
+    monkeypatch.setattr(regular_rows, "_read_batch", fail_once)
+    blocks = (f"{n},x\n" for n in range(20_000))
+    with pytest.raises(MemoryError):
+        RegularRows("a,b", ",", (), n_bytes=20_000).add(blocks)
+    assert next(blocks, None)
+
+
+def test_of_two_unclear_columns_the_first_is_named_though_the_larger_is_read_first(read):
+    rows = "1.5,100000.5\n" * 6000 + '"2,5","200000,5"\n'
+    with pytest.raises(UnclearTable, match="Column 'a' has a decimal point"):
+        read("a,b\n" + rows)
