@@ -14,7 +14,8 @@ from pathlib import Path
 from rfcourse._io.columns import TextColumn
 from rfcourse._io.dialect import HEAD, has_row_names, quotes_all_text, separator
 from rfcourse._io.grid import Cells, Grid, Row, collect_rows, filled_rows, normalise, overlong
-from rfcourse._io.regular_rows import RegularRows, unpadded
+from rfcourse._io.read_batch import unpadded
+from rfcourse._io.regular_rows import RegularRows
 from rfcourse.prep._errors import UnclearTable
 
 # A chunk ends at this many rows, or at about this many bytes of Python strings.

@@ -220,14 +220,14 @@ def test_any_number_of_threads_keeps_the_rows_around_an_irregular_line(
 
 
 def test_an_error_in_one_batch_stops_the_other_threads(monkeypatch):
-    def fail_once(lines, sep, width, read_batch=regular_rows._read_batch):
+    def fail_once(lines, sep, width, read_batch=regular_rows.read_batch):
         if lines.startswith(b"3,"):
             raise MemoryError
         return read_batch(lines, sep, width)
 
     monkeypatch.setattr(pa, "cpu_count", lambda: 2)
     monkeypatch.setattr(regular_rows, "_MOST_BATCH_BYTES", 1)
-    monkeypatch.setattr(regular_rows, "_read_batch", fail_once)
+    monkeypatch.setattr(regular_rows, "read_batch", fail_once)
     blocks = (f"{n},x\n" for n in range(20_000))
     with pytest.raises(MemoryError):
         RegularRows("a,b", ",", (), n_bytes=20_000).add(blocks)
