@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiling import kernel, step
+from .ranking import repeated_row
 from rfcourse.fast.simd import (
     LANES,
     Buffer,
@@ -46,10 +47,11 @@ class RankSummary(NamedTuple):
 
 @kernel
 def _read_ranks(ranks: NDArray, highest: NDArray, n_above: NDArray) -> None:
-    for row in range(len(ranks)):
-        for feature in range(ranks.shape[1]):
-            highest[feature] = max(highest[feature], ranks[row, feature])
-            n_above[feature] += ranks[row, feature] > 0
+    for start in range(0, len(ranks), len(highest)):
+        some = ranks[start : start + len(highest)]
+        for i in range(len(some)):
+            highest[i] = max(highest[i], some[i])
+            n_above[i] += some[i] > 0
 
 
 @kernel
@@ -71,8 +73,10 @@ def _as_words(ranks: NDArray) -> NDArray[np.int64]:
 
 def summarise_ranks(ranks: NDArray) -> RankSummary:
     "Count the ranks of each feature, and pack them into bits if enough features are sparse."
-    highest, n_above = np.zeros(ranks.shape[1], ranks.dtype), np.zeros(ranks.shape[1], np.int32)
-    _read_ranks(ranks, highest, n_above)
+    zeros = repeated_row(np.zeros(ranks.shape[1]))
+    highs, counts = zeros.astype(ranks.dtype), zeros.astype(np.int32)
+    _read_ranks(ranks.ravel(), highs.ravel(), counts.ravel())
+    highest, n_above = highs.max(axis=0), counts.sum(axis=0)
     is_sparse = (highest == 1) | (n_above < 0.3 * len(ranks))
     has_bits = bool(is_sparse.mean() > 0.25)
     return RankSummary(

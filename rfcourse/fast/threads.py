@@ -6,13 +6,37 @@
 __all__ = ['in_threads', 'all_in_threads', 'row_blocks']
 
 # %% ../../nbs/library/fast/threads.ipynb #f2d99830
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+# %% ../../nbs/library/fast/threads.ipynb #268b03e3
+_idle_pools: deque[tuple[int, ThreadPoolExecutor]] = deque(maxlen=3)  # with their sizes
+if hasattr(os, "register_at_fork"):  # A forked process has none of its parent's other threads.
+    os.register_at_fork(after_in_child=_idle_pools.clear)
+
+
+@contextmanager
+def _borrowed_pool(n_threads: int) -> Iterator[ThreadPoolExecutor]:
+    size = 0
+    with suppress(IndexError):
+        size, pool = _idle_pools.pop()
+    if size != n_threads:
+        pool = ThreadPoolExecutor(
+            n_threads, "rfcourse"
+        )  # A dropped pool's threads end by themselves.
+    try:
+        yield pool
+    except BaseException:
+        pool.shutdown(cancel_futures=True)
+        raise
+    _idle_pools.append((n_threads, pool))
 
 # %% ../../nbs/library/fast/threads.ipynb #b1425d39
 def in_threads(
@@ -22,8 +46,7 @@ def in_threads(
     if n_threads == 1 or len(items) < 2:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(n_threads)
-    try:
+    with _borrowed_pool(n_threads) as pool:
         started = deque(pool.submit(function, item) for item in items[1:n_threads])
         yield function(items[0])
         for item in items[n_threads:]:
@@ -32,8 +55,6 @@ def in_threads(
                 yield started.popleft().result()
         while started:
             yield started.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 # %% ../../nbs/library/fast/threads.ipynb #ed7ac227
 def all_in_threads(
