@@ -28,9 +28,8 @@ def _borrowed_pool(n_threads: int) -> Iterator[ThreadPoolExecutor]:
     with suppress(IndexError):
         size, pool = _idle_pools.pop()
     if size != n_threads:
-        pool = ThreadPoolExecutor(
-            n_threads, "rfcourse"
-        )  # A dropped pool's threads end by themselves.
+        # The threads of the pool that is dropped end by themselves.
+        pool = ThreadPoolExecutor(n_threads, "rfcourse")
     try:
         yield pool
     except BaseException:
