@@ -187,7 +187,7 @@ def as_text(cells: pa.Array | pa.ChunkedArray) -> Values:
     "The cells in the type that pandas gives to text, which before pandas 3 is object."
     if isinstance(dtype := pd.api.types.pandas_dtype("str"), pd.StringDtype):
         return dtype.__from_arrow__(cells)
-    return cells.to_numpy(zero_copy_only=False)
+    return cells.to_pandas().to_numpy(object, na_value=np.nan)
 
 
 def present_numbers(column: TextColumn, form: ColumnFormat) -> tuple[pa.Array, NDArray]:
